@@ -178,13 +178,17 @@ static void aim_prefetch(const hf_gpu_stage *stage, const hf_gpu_tile *tile,
         return;
     const hf_gpu_operand *x = &call->launch.arguments.operand[HF_SIDE_LOAD];
     int64_t bytes = x->stride[0];
-    for (int a = 0; a < stage->rank; a++)
+    for (int a = 0; a < stage->rank; a++) {
+        if (x->stride[a] != bytes)
+            return;
         bytes *= tile->side[HF_SIDE_LOAD].features & HF_IO_SPAN ? x->span[a][0].count
                  : a ? tile->axis[a].length
                      : hf_gpu_stage_indices(stage, HF_SIDE_LOAD);
+    }
     if (bytes > 0 && bytes == call->dimension[0].weight[HF_FIELD_OFFSET + HF_SIDE_LOAD]) {
         ahead->bytes = (unsigned)(bytes * special->lines);
-        ahead->end = bytes * call->dimension[0].count;
+        /* The last element may be shorter than its stride. */
+        ahead->end = bytes * call->dimension[0].count - x->stride[0];
     }
 }
 
