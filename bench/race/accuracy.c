@@ -9,6 +9,7 @@
 #include "support/require.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* Short transforms run in a batch, so that an error is a mean over enough numbers. */
 enum { EVERY_LENGTH_TO = 4096, FEWEST_NUMBERS = 4096, LONGEST_PRIME = 1 << 22 };
@@ -59,6 +60,8 @@ static void measure(const race_settings *s, int64_t n, bands table) {
         ours_run(o);
         peer_run(p);
         const double own = error_of(&o->y, &expected), theirs = error_of(&p->y, &expected);
+        if (s->explain)
+            printf("length %" PRId64 " f%d %.3e %.3e\n", n, is_double ? 64 : 32, own, theirs);
         band *b = &table[is_double][has_large_factor(n)];
         b->count++;
         b->own_sum += own;
@@ -81,7 +84,8 @@ static void measure_band(const race_settings *s, int64_t low, int64_t high, int 
         for (int64_t n = high; n >= low && !out_of_time(s); n -= step)
             measure(s, n, table);
     else
-        for (int64_t n = 2 * (low - 1); n <= high && !out_of_time(s); n *= 2) {
+        for (int64_t n = INT64_C(2) << (int)log2((double)low - 1); n <= high && !out_of_time(s);
+             n *= 2) {
             measure(s, n, table);
             measure(s, n / 32 * 21, table);
             if (n <= LONGEST_PRIME) {
@@ -100,10 +104,11 @@ static void measure_band(const race_settings *s, int64_t low, int64_t high, int 
     }
 }
 
-void tabulate_accuracy(const race_settings *s, int step, int64_t longest) {
+void tabulate_accuracy(const race_settings *s, int step, int64_t shortest, int64_t longest) {
     static const int64_t ends[] = {1, 64, 512, 4096, 1 << 16, 1 << 20, 1 << 24};
     printf("\nRelative L2 error of fft\n%-34s %7s %9s %9s %9s %s\n", "lengths", "count", "hotfft",
            backend_name(vendor_backend), "our worst", " worst ratio");
-    for (size_t i = 1; i < sizeof ends / sizeof *ends && ends[i - 1] < longest; i++)
-        measure_band(s, ends[i - 1] + 1, ends[i] < longest ? ends[i] : longest, step);
+    for (size_t i = 1; i < sizeof ends / sizeof *ends; i++)
+        measure_band(s, ends[i - 1] < shortest ? shortest : ends[i - 1] + 1,
+                     ends[i] < longest ? ends[i] : longest, step);
 }

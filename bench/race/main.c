@@ -10,7 +10,7 @@
 #include <time.h>
 
 static const char *suites = "listed,fused", *names, *path = WORKLOADS;
-static int64_t seed, count, step = 1, longest = 1 << 20;
+static int64_t seed, count, step = 1, shortest = 2, longest = 1 << 20;
 
 static race_settings parse(int argc, char **argv, const char **wisdom) {
     race_settings s = {};
@@ -31,9 +31,11 @@ static race_settings parse(int argc, char **argv, const char **wisdom) {
                      {"seed", "for random problems and new lengths [the time]", .number = &seed},
                      {"count", "random problems [100], or new lengths [200]", .number = &count},
                      {"step", "between the short lengths of the accuracy table", .number = &step},
+                     {"shortest", "length in the accuracy table", .number = &shortest},
                      {"longest", "length in the accuracy table", .number = &longest},
                      {"no-peer", "times hotfft alone, unchecked", .on = &s.no_peer},
-                     {"explain", "prints how hotfft does each case", .on = &s.explain},
+                     {"explain", "prints how hotfft does each case, or each length's errors",
+                      .on = &s.explain},
                      {"wisdom", "where FFTW's measured plans are kept", .text = wisdom},
                      {}});
     require(budget > 0 && step > 0, "--budget and --step must be positive");
@@ -104,6 +106,6 @@ int main(int argc, char **argv) {
         free(list.items);
     }
     if (list_has(suites, "accuracy"))
-        tabulate_accuracy(&s, (int)step, longest);
+        tabulate_accuracy(&s, (int)step, shortest, longest);
     return 0;
 }

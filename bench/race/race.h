@@ -23,7 +23,7 @@ void scale_threads(const race_settings *s, const workloads *list);
 /* `count` lengths between the two, each seen for the first time. */
 void stream_new_lengths(const race_settings *s, uint64_t seed, int count, int64_t low,
                         int64_t high);
-/* Every `step`th length up to 4096, and samples up to `longest`. */
-void tabulate_accuracy(const race_settings *s, int step, int64_t longest);
+/* Every `step`th length up to 4096, and samples above it. */
+void tabulate_accuracy(const race_settings *s, int step, int64_t shortest, int64_t longest);
 
 #endif
