@@ -6,6 +6,12 @@
 #include "cache/cache.h"
 #include "plan/schedule.h"
 
+hf_cache *hf_plans_cache(hotfft_device device);
+/* Sets the limit on idle scratch from what the plans now hold, and returns the statistics. */
+hotfft_cache_stats hf_plans_share_budget(hotfft_device device, bool drop_scratch);
+/* Really frees what has left the cache, waiting for the device if need be. */
+void hf_plans_give_back(const hf_queue *queue, bool drop_scratch);
+
 /* Gives the part a plan for its job, from the cache or built, and holds it. Clears `hit` if it was
  * built. */
 hotfft_status hf_plans_acquire(const hf_backend *backend, hf_part *part, bool *hit);
