@@ -31,8 +31,7 @@ static void add_x_axes(dimensions *list, hf_problem *problem) {
         add(list, frames->count, &frames->spectrum_stride);
     for (int i = 0; i < problem->rank; i++) {
         hf_side *side = &problem->axis[i].x;
-        const hf_span *span = side->span;
-        add(list, hf_max(span[0].at + span[0].count, span[1].at + span[1].count), &side->stride);
+        add(list, hf_extent(side), &side->stride);
     }
 }
 

@@ -31,6 +31,12 @@ static inline hotfft_dtype hf_complex_dtype(bool is_double) {
     return is_double ? HOTFFT_C128 : HOTFFT_C64;
 }
 
+/* The working type that is real or complex as this one is. */
+static inline hotfft_dtype hf_widened(hotfft_dtype dtype) {
+    const bool is_double = hf_dtype_is_double(dtype);
+    return hf_dtype_is_complex(dtype) ? hf_complex_dtype(is_double) : hf_real_dtype(is_double);
+}
+
 static inline const char *hf_dtype_name(hotfft_dtype dtype) {
     static const char *const names[] = {"float32", "float64",  "complex64", "complex128",
                                         "float16", "bfloat16", "complex32"};

@@ -34,9 +34,8 @@ void hf_problem_order_batches(hf_problem *problem) {
 }
 
 void hf_problem_order_axes(hf_problem *problem) {
-    const hf_kind kind = problem->kind;
-    const int halved = kind == HF_R2C || kind == HF_C2R || kind == HF_REAL_FILTER;
-    const bool one_point_is_copied = kind != HF_DCT && kind != HF_DST;
+    const int halved = hf_kind_is_halved(problem->kind);
+    const bool one_point_is_copied = !hf_kind_is_cosine(problem->kind);
     hf_axis *axis = problem->axis;
     int sorted = 0;
     for (int i = 0; i < problem->rank - halved; i++) {

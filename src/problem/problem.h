@@ -8,6 +8,7 @@
 #ifndef HF_PROBLEM_PROBLEM_H
 #define HF_PROBLEM_PROBLEM_H
 
+#include "base/integer.h"
 #include "base/text.h"
 
 #include <hotfft/hotfft.h>
@@ -22,6 +23,17 @@ typedef enum hf_kind {
     HF_DST
 } hf_kind;
 
+static inline bool hf_kind_is_filter(hf_kind kind) {
+    return kind == HF_COMPLEX_FILTER || kind == HF_REAL_FILTER;
+}
+
+static inline bool hf_kind_is_cosine(hf_kind kind) { return kind == HF_DCT || kind == HF_DST; }
+
+/* Whether the last axis has n / 2 + 1 bins. */
+static inline bool hf_kind_is_halved(hf_kind kind) {
+    return kind == HF_R2C || kind == HF_C2R || kind == HF_REAL_FILTER;
+}
+
 /* Indices first .. first + count - 1 of a transform lie at elements at .. at + count - 1. */
 typedef struct hf_span {
     int64_t first, count, at;
@@ -34,6 +46,13 @@ typedef struct hf_side {
     hf_span span[2];
     int64_t stride;
 } hf_side;
+
+/* How many elements there are up to the last one that a span holds. */
+static inline int64_t hf_extent(const hf_side *side) {
+    const hf_span *span = side->span;
+    return hf_max(span[0].count ? span[0].at + span[0].count : 0,
+                  span[1].count ? span[1].at + span[1].count : 0);
+}
 
 typedef struct hf_axis {
     int64_t n; /* the logical length: the real one on the halved axis */
@@ -105,9 +124,8 @@ typedef struct hf_operands {
 
 /* Bins along axis `i` of the spectrum. */
 static inline int64_t hf_problem_bins(const hf_problem *problem, int i) {
-    const hf_kind kind = problem->kind;
-    const bool real = kind == HF_R2C || kind == HF_C2R || kind == HF_REAL_FILTER;
-    return real && i == problem->rank - 1 ? problem->axis[i].n / 2 + 1 : problem->axis[i].n;
+    const bool halved = hf_kind_is_halved(problem->kind) && i == problem->rank - 1;
+    return halved ? problem->axis[i].n / 2 + 1 : problem->axis[i].n;
 }
 
 /* Each puts its list back in canonical form. */

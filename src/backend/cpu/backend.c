@@ -30,20 +30,20 @@ static inline hf_cpu_axis_request request_for(const hf_problem *problem, int a,
                                               int64_t transforms) {
     const hf_axis *axis = &problem->axis[a];
     const hf_kind kind = problem->kind;
-    const bool mirrored = hf_cpu_is_cosine(kind) && problem->type == 1;
+    const bool mirrored = hf_kind_is_cosine(kind) && problem->type == 1;
     const bool halved = kind != HF_C2C && kind != HF_COMPLEX_FILTER && a == problem->rank - 1;
-    const bool cosine = hf_cpu_is_cosine(kind);
+    const bool cosine = hf_kind_is_cosine(kind);
     const int64_t step = hf_max(hf_abs(axis->x.stride), hf_abs(axis->y.stride));
     return (hf_cpu_axis_request){.n = !mirrored        ? axis->n
                                       : kind == HF_DCT ? 2 * axis->n - 2
                                                        : 2 * axis->n + 2,
                                  .is_real = halved || cosine,
-                                 .both_ways = hf_cpu_is_filter(kind),
+                                 .both_ways = hf_kind_is_filter(kind),
                                  .contiguous = axis->x.stride == 1 && axis->y.stride == 1,
                                  .interleaved = step > 1 && step <= 4,
-                                 .step = cosine                             ? HF_CPU_COSINE
-                                         : hf_cpu_is_filter(kind) && a == 0 ? HF_CPU_FILTER
-                                                                            : HF_CPU_PLAIN,
+                                 .step = cosine                              ? HF_CPU_COSINE
+                                         : hf_kind_is_filter(kind) && a == 0 ? HF_CPU_FILTER
+                                                                             : HF_CPU_PLAIN,
                                  .needs_tiles =
                                      problem->framing != HF_UNFRAMED ||
                                      (cosine && (problem->type == 1 || problem->type == 4)),
@@ -93,7 +93,7 @@ static void key(const hf_job *job, hf_key *key) {
     const hf_problem *problem = job->problem;
     hf_cpu_axis_request requests[HOTFFT_MAX_DIMS];
     make_requests(problem, requests);
-    const int type = hf_cpu_is_cosine(problem->kind) ? problem->type : 0;
+    const int type = hf_kind_is_cosine(problem->kind) ? problem->type : 0;
     hf_key_add(key, type * 32 + problem->kind * 2 + problem->is_double);
     for (const hf_cpu_axis_request *r = requests; r < requests + problem->rank; r++)
         hf_key_add(key, r->n * 32 + r->interleaved * 16 + r->crowd * 4 + r->needs_tiles * 2 +
@@ -195,7 +195,7 @@ static inline bool is_quick(const hf_cpu_axis_plan *plan, const hf_problem *prob
     } else if (problem->rank > 1) {
         hf_cpu_run_blocks(plan, problem, operands, &crew, crew.shared + l.shared);
     } else {
-        const bool filter = hf_cpu_is_filter(problem->kind);
+        const bool filter = hf_kind_is_filter(problem->kind);
         const hf_cpu_trip trip = hf_cpu_only_trip(plan, problem);
         hf_cpu_space space;
         hf_cpu_space_of_batch(problem, operands, filter ? operands->h : nullptr,

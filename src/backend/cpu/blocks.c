@@ -6,6 +6,7 @@
 
 #include <stdckdint.h>
 #include <stdlib.h>
+
 /* A middle that leaves room in the second-level cache for x and y to stream by. */
 enum { BLOCK_BYTES = 192 << 10 };
 /* A block takes this much of a batch that lies inside the axes, or between them with fewer than
@@ -14,12 +15,12 @@ enum { LEAST_INNER_ITEMS = 64, LEAST_RUN = 128 };
 enum { X, Y, MIDDLE, H, PLACES };
 
 static hotfft_dtype middle_dtype(const hf_problem *problem) {
-    return hf_cpu_is_cosine(problem->kind) ? hf_real_dtype(problem->is_double)
-                                           : hf_complex_dtype(problem->is_double);
+    return hf_kind_is_cosine(problem->kind) ? hf_real_dtype(problem->is_double)
+                                            : hf_complex_dtype(problem->is_double);
 }
 
 static int trip_count(const hf_problem *problem) {
-    return hf_cpu_is_filter(problem->kind) ? 2 * problem->rank - 1 : problem->rank;
+    return hf_kind_is_filter(problem->kind) ? 2 * problem->rank - 1 : problem->rank;
 }
 
 /* The halved axis comes first on the way to a spectrum, and last on the way back. */
@@ -35,7 +36,7 @@ static int64_t bin_count(const hf_problem *problem, int a) {
 /* How many elements axis `a` has just before a trip. */
 static int64_t extent_before(const hf_problem *problem, int a, int trip) {
     const int first = problem->kind == HF_C2R ? a : problem->rank - 1 - a;
-    const int last = hf_cpu_is_filter(problem->kind) ? problem->rank - 1 + a : first;
+    const int last = hf_kind_is_filter(problem->kind) ? problem->rank - 1 + a : first;
     if (trip > first && trip <= last)
         return bin_count(problem, a);
     return hf_cpu_extent(trip <= first ? &problem->axis[a].x : &problem->axis[a].y);
@@ -44,7 +45,7 @@ static int64_t extent_before(const hf_problem *problem, int a, int trip) {
 static int64_t middle_extent(const hf_problem *problem, int a) {
     const int64_t ends =
         hf_max(extent_before(problem, a, 1), extent_before(problem, a, trip_count(problem) - 1));
-    return hf_cpu_is_filter(problem->kind) && a > 0 ? bin_count(problem, a) : ends;
+    return hf_kind_is_filter(problem->kind) && a > 0 ? bin_count(problem, a) : ends;
 }
 
 hf_cpu_blocking hf_cpu_choose_blocking(const hf_problem *problem) {
@@ -103,7 +104,7 @@ static hf_cpu_distance operand_distance(const hf_problem *problem) {
 hf_cpu_trip hf_cpu_only_trip(const hf_cpu_plan *plan, const hf_problem *problem) {
     const hf_axis *axis = problem->axis;
     const bool inverse = problem->kind == HF_C2C && problem->inverse;
-    const bool filter = hf_cpu_is_filter(problem->kind);
+    const bool filter = hf_kind_is_filter(problem->kind);
     /* A complex filter's kernel leaves the conjugate too. */
     const bool conjugated = inverse || problem->kind == HF_COMPLEX_FILTER;
     const hf_cpu_distance distance = operand_distance(problem);
@@ -149,9 +150,9 @@ typedef struct schedule {
 static hf_kind kind_of_trip(const hf_problem *problem, int trip) {
     const hf_kind kind = problem->kind;
     const bool first = trip == 0, last = trip == trip_count(problem) - 1;
-    if (hf_cpu_is_cosine(kind))
+    if (hf_kind_is_cosine(kind))
         return kind;
-    if (hf_cpu_is_filter(kind) && trip == problem->rank - 1)
+    if (hf_kind_is_filter(kind) && trip == problem->rank - 1)
         return HF_COMPLEX_FILTER;
     if (first && (kind == HF_R2C || kind == HF_REAL_FILTER))
         return HF_R2C;
@@ -170,7 +171,7 @@ static void set_port(hf_cpu_port *port, const hf_side *side, int64_t stride, hot
 static void describe_trip(const schedule *s, int index, const dimension *along, hf_cpu_trip *trip) {
     const hf_problem *problem = s->problem;
     const hf_axis *axis = &problem->axis[along->axis];
-    const bool filter = hf_cpu_is_filter(problem->kind);
+    const bool filter = hf_kind_is_filter(problem->kind);
     const bool back = filter && index >= problem->rank, there = filter && index < problem->rank - 1;
     const bool first = index == 0, last = index == trip_count(problem) - 1;
     const hotfft_dtype dtype = middle_dtype(problem);
@@ -384,7 +385,7 @@ void hf_cpu_run_blocks(const hf_cpu_plan *plan, const hf_problem *problem,
     s.middle = middle;
     s.cut = nullptr;
     s.rank = 0;
-    const int h_size = hf_cpu_is_filter(problem->kind) ? hf_dtype_size(problem->h_dtype) : 0;
+    const int h_size = hf_kind_is_filter(problem->kind) ? hf_dtype_size(problem->h_dtype) : 0;
     hf_cpu_space_of_batch(problem, operands, h_size ? operands->h : nullptr, h_size, &s.blocks);
     cut_batch(&s);
     lay_out_block(&s, h_size);

@@ -3,11 +3,12 @@
 #include "backend/cpu/blocks.h"
 #include "base/integer.h"
 #include "base/pool.h"
+#include "device/device.h"
 #include "problem/dtype.h"
 
 #include <string.h>
 
-enum { ALIGNMENT = 256, TASKS_PER_THREAD = 4 };
+enum { TASKS_PER_THREAD = 4 };
 /* Frames a power of two apart would crowd into one set of the cache. */
 enum { FRAME_GAP = 16 };
 
@@ -32,23 +33,20 @@ typedef struct piece {
 } piece;
 
 /* An ISTFT adds up in the plan's precision, whatever y holds. */
-static hotfft_dtype sum_dtype(const hf_problem *problem) {
-    return hf_dtype_is_complex(problem->y_dtype) ? hf_complex_dtype(problem->is_double)
-                                                 : hf_real_dtype(problem->is_double);
-}
+static hotfft_dtype sum_dtype(const hf_problem *problem) { return hf_widened(problem->y_dtype); }
 
 /* Holds a tile's frames, whether they overlap or not, in any type. */
 static size_t buffer_bytes(const hf_cpu_axis_plan *plan, const hf_problem *problem) {
     const int size =
         (int)hf_max(hf_dtype_size(sum_dtype(problem)), hf_dtype_size(problem->x_dtype));
-    return hf_round_up(plan->lanes * (plan->n + FRAME_GAP) * size, ALIGNMENT);
+    return hf_round_up(plan->lanes * (plan->n + FRAME_GAP) * size, HF_SCRATCH_ALIGNMENT);
 }
 
 /* An ISTFT's running sums reach from a tile's first frame to its last one's end. Its weights have
  * room for the earlier frames that reach the tile too. */
 static size_t sum_bytes(const hf_cpu_axis_plan *plan, const hf_problem *problem) {
     const int64_t samples = plan->lanes * problem->frames.hop + 2 * plan->n;
-    return hf_round_up(samples * hf_dtype_size(sum_dtype(problem)), ALIGNMENT);
+    return hf_round_up(samples * hf_dtype_size(sum_dtype(problem)), HF_SCRATCH_ALIGNMENT);
 }
 
 size_t hf_cpu_frames_own_bytes(const hf_cpu_plan *plan, const hf_problem *problem) {
@@ -57,7 +55,7 @@ size_t hf_cpu_frames_own_bytes(const hf_cpu_plan *plan, const hf_problem *proble
 }
 
 size_t hf_cpu_frames_shared_bytes(const hf_problem *problem) {
-    return hf_round_up(problem->axis->n * 2 * sizeof(double), ALIGNMENT);
+    return hf_round_up(problem->axis->n * 2 * sizeof(double), HF_SCRATCH_ALIGNMENT);
 }
 
 static void copy_elements(char *to, int64_t to_step, const char *from, int64_t from_step,

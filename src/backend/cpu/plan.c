@@ -4,11 +4,12 @@
 #include "backend/cpu/builder.h"
 #include "base/integer.h"
 #include "base/status.h"
+#include "device/device.h"
 
-enum { SCRATCH_ALIGNMENT = 256, L1_BUDGET = 16 << 10, L2_BUDGET = 512 << 10 };
+enum { L1_BUDGET = 16 << 10, L2_BUDGET = 512 << 10 };
 
 static size_t bytes_for(const hf_cpu_axis_plan *plan, int64_t points) {
-    return hf_round_up(points * plan->point_bytes, SCRATCH_ALIGNMENT);
+    return hf_round_up(points * plan->point_bytes, HF_SCRATCH_ALIGNMENT);
 }
 
 /* Tiles that move together make longer runs in memory. Runs of one point to a row are several times

@@ -82,12 +82,6 @@ typedef struct hf_cpu_axis_plan {
     size_t line_bytes;                /* the spare part is one line, or with a fused step two */
 } hf_cpu_axis_plan;
 
-static inline bool hf_cpu_is_filter(hf_kind kind) {
-    return kind == HF_COMPLEX_FILTER || kind == HF_REAL_FILTER;
-}
-
-static inline bool hf_cpu_is_cosine(hf_kind kind) { return kind == HF_DCT || kind == HF_DST; }
-
 /* A side of a matrix is cut into groups of one vector's worth; the last may overlap the one before.
  */
 static inline int64_t hf_cpu_group_start(int64_t group, int64_t side, int lanes) {

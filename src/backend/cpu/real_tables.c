@@ -75,7 +75,7 @@ static bool build_untangle(hf_cpu_builder *builder, hf_cpu_axis_plan *plan) {
 bool hf_cpu_build_real(hf_cpu_builder *builder, const hf_problem *problem, hf_cpu_axis_plan *plan) {
     const int64_t n = plan->n;
     const bool sine = problem->kind == HF_DST;
-    const int type = hf_cpu_is_cosine(problem->kind) ? problem->type : 0;
+    const int type = hf_kind_is_cosine(problem->kind) ? problem->type : 0;
     const hf_cpu_slot *sample = plan->first.sample_slot;
     hf_cpu_slot *slot = hf_cpu_table(builder, n * sizeof *slot);
     if (!slot)

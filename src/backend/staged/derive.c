@@ -10,7 +10,7 @@ void hf_derive(hf_problem *sub, const hf_problem *p, hf_kind kind) {
     sub->framing = HF_UNFRAMED;
     sub->output = HOTFFT_STFT_COMPLEX;
     sub->scale = 1;
-    if (kind != HF_DCT && kind != HF_DST) {
+    if (!hf_kind_is_cosine(kind)) {
         sub->type = 0;
         sub->orthogonalize = false;
     }

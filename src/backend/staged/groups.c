@@ -44,7 +44,7 @@ HF_OWN_FRAME hotfft_status hf_walk_groups(hf_walk *walk, const hf_problem *p, in
     for (int i = 0; i < p->rank; i++)
         if (!hf_extent(&p->axis[i].x))
             return store_zeros(walk, p, y); /* it would be an empty batch of the other axes */
-    const bool is_trig = p->kind == HF_DCT || p->kind == HF_DST;
+    const bool is_trig = hf_kind_is_cosine(p->kind);
     const hotfft_dtype between = (is_trig ? hf_real_dtype : hf_complex_dtype)(p->is_double);
     /* The halved axis goes first in an R2C and last in a C2R. */
     const bool rising = p->kind != HF_R2C;

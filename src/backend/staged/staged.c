@@ -208,9 +208,9 @@ hotfft_status hf_walk_twiddles(hf_walk *walk, hf_twiddles twiddles, const void *
 static hotfft_status take_apart(hf_walk *walk, const hf_problem *p, hf_buffer x, hf_buffer y) {
     if (p->framing != HF_UNFRAMED)
         return hf_walk_framed(walk, p, x, y);
-    if (p->kind == HF_COMPLEX_FILTER || p->kind == HF_REAL_FILTER)
+    if (hf_kind_is_filter(p->kind))
         return hf_walk_filter(walk, p, x, y);
-    if (p->kind == HF_DCT || p->kind == HF_DST)
+    if (hf_kind_is_cosine(p->kind))
         return p->rank > 1 ? hf_walk_groups(walk, p, 1, x, y) : hf_walk_trig(walk, p, x, y);
     return p->rank > HF_DENSE_RANK ? hf_walk_groups(walk, p, HF_DENSE_RANK, x, y)
                                    : hf_walk_dense(walk, p, x, y);

@@ -125,23 +125,11 @@ static inline const hf_side *hf_side_at(const hf_problem *p, int axis, hf_end en
     return end == HF_X ? &p->axis[axis].x : &p->axis[axis].y;
 }
 
-static inline int64_t hf_extent(const hf_side *side) {
-    const hf_span *span = side->span;
-    return hf_max(span[0].count ? span[0].at + span[0].count : 0,
-                  span[1].count ? span[1].at + span[1].count : 0);
-}
-
 /* Sizes past any machine's memory stop growing, and then fail to be allocated. */
 static inline int64_t hf_saturated_product(int64_t a, int64_t b) {
     const int64_t most = INT64_C(1) << 54;
     int64_t product;
     return ckd_mul(&product, a, b) ? most : hf_min(product, most);
-}
-
-/* The working type that is real or complex as this one is. */
-static inline hotfft_dtype hf_widened(hotfft_dtype dtype) {
-    const bool is_double = hf_dtype_is_double(dtype);
-    return hf_dtype_is_complex(dtype) ? hf_complex_dtype(is_double) : hf_real_dtype(is_double);
 }
 
 static inline void hf_set_scale(hf_stage *stage, double scale, bool conjugate) {

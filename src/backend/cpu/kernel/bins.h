@@ -107,7 +107,7 @@ HF_INLINE void move_pairs(bool storing, hotfft_stft_output output, const batch *
             p.falling = row + (m - k) * stride;
             p.root = cvec_splat(roots + 2 * k);
             for (int left = t.count; left > 0; left -= LANES) {
-                left >= LANES &&k
+                left >= LANES &&k != 0
                     ? move_pair(storing, output, false, &p, LANES)
                     : move_pair(storing, output, k == 0, &p, (int)hf_min(left, LANES));
                 p.low += pitch;

@@ -152,7 +152,7 @@ static void within(hf_cpu_ahead *ahead, const hf_cpu_trip *trip, char *const dat
         return;
     }
     char *spare = crew->shared + trip->plan->matrix_bytes;
-    (hf_cpu_is_filter(trip->kind) ? filter_within : cosine_within)(
+    (hf_kind_is_filter(trip->kind) ? filter_within : cosine_within)(
         ahead, trip, data, crew, (real *)spare, (real *)(spare + trip->plan->line_bytes));
 }
 

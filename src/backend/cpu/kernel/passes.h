@@ -69,7 +69,7 @@ HF_INLINE void put_leg(legs *l, int q, cvec z) {
 #define GET_LEG(q) get_leg(&in, q)
 #define PUT_LEG(q, value) put_leg(&out, q, value)
 
-HF_INLINE void butterfly_1(cvec *v) { (void)v; }
+HF_INLINE void butterfly_1(cvec *) {}
 
 #define ODD(p)                                                                                     \
     HF_INLINE void through_##p(hf_cpu_ahead *ahead, legs in, legs out) {                           \
