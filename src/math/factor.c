@@ -2,8 +2,6 @@
 
 #include "base/integer.h"
 
-#include <stdckdint.h>
-
 int hf_prime_factors(int64_t n, int64_t factors[HF_MAX_FACTORS]) {
     int count = 0;
     for (; n % 2 == 0; n /= 2)
@@ -24,7 +22,7 @@ int64_t hf_largest_prime_factor(int64_t n) {
 
 /* The least multiple of `odd`, from n up, by 2 and the odd primes up to odd_primes[last]. */
 static int64_t least_multiple(int64_t n, int64_t odd, int last) {
-    static const int odd_primes[] = {3, 5, 7, 11, 13};
+    static const int odd_primes[] = {3, 5};
     int64_t best = odd;
     while (best < n)
         best *= 2;
@@ -33,24 +31,13 @@ static int64_t least_multiple(int64_t n, int64_t odd, int last) {
     return best;
 }
 
-int64_t hf_next_smooth(int64_t n, int largest_prime) {
-    const int odd_prime_count = (largest_prime >= 3) + (largest_prime >= 5) + (largest_prime >= 7) +
-                                (largest_prime >= 11) + (largest_prime >= 13);
-    return least_multiple(n, 1, odd_prime_count - 1);
-}
+int64_t hf_next_smooth(int64_t n) { return least_multiple(n, 1, 1); }
 
-int64_t hf_mul_mod(int64_t a, int64_t b, int64_t modulus) {
-    int64_t product = 0;
-    if (!ckd_mul(&product, a, b))
-        return product % modulus;
-    return (int64_t)((__int128)a * b % modulus);
-}
-
-int64_t hf_pow_mod(int64_t base, int64_t exponent, int64_t modulus) {
-    int64_t result = 1 % modulus;
-    for (; exponent > 0; exponent /= 2, base = hf_mul_mod(base, base, modulus))
+static int64_t pow_mod(int64_t base, int64_t exponent, int64_t modulus) {
+    int64_t result = 1;
+    for (; exponent > 0; exponent /= 2, base = base * base % modulus)
         if (exponent % 2)
-            result = hf_mul_mod(result, base, modulus);
+            result = result * base % modulus;
     return result;
 }
 
@@ -59,7 +46,7 @@ int64_t hf_primitive_root(int64_t prime) {
     const int count = hf_prime_factors(prime - 1, factors);
     for (int64_t root = 1;; root++) {
         int i = 0;
-        while (i < count && hf_pow_mod(root, (prime - 1) / factors[i], prime) != 1)
+        while (i < count && pow_mod(root, (prime - 1) / factors[i], prime) != 1)
             i++;
         if (i == count)
             return root;

@@ -97,7 +97,7 @@ static void keep_needed_axes(hf_draft *draft, const int64_t *kernel) {
 /* Lengths with a few factors of two fill vectors and split well. */
 static int64_t fast_length(int64_t least) {
     const int64_t unit = least > 4096 ? 256 : least > 256 ? 32 : 2;
-    return unit * hf_next_smooth(hf_ceil_div(least, unit), 5);
+    return unit * hf_next_smooth(hf_ceil_div(least, unit));
 }
 
 static int64_t transform_bytes(const hf_problem *problem, int64_t n) {

@@ -1,7 +1,6 @@
 #include "recipe/cpu_axis.h"
 
 #include "base/integer.h"
-#include "math/factor.h"
 
 #include <inttypes.h>
 #include <math.h>

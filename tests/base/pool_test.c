@@ -1,4 +1,3 @@
-#include "base/clock.h"
 #include "base/pool.h"
 #include "support/test.h"
 

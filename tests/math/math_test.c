@@ -50,11 +50,10 @@ static void factors_are_rising_primes_that_multiply_back(void **) {
 }
 
 static void the_next_smooth_length_is_the_least(void **) {
-    for (int prime = 2; prime <= 13; prime++)
-        for (int64_t n = 2048, next = 2048; n >= 1; n--) {
-            next = hf_largest_prime_factor(n) <= prime ? n : next;
-            assert_int_equal(hf_next_smooth(n, prime), next);
-        }
+    for (int64_t n = 2048, next = 2048; n >= 1; n--) {
+        next = hf_largest_prime_factor(n) <= 5 ? n : next;
+        assert_int_equal(hf_next_smooth(n), next);
+    }
 }
 
 static void a_primitive_root_reaches_every_residue(void **) {
@@ -67,8 +66,7 @@ static void a_primitive_root_reaches_every_residue(void **) {
             order++;
         assert_int_equal(order, prime - 1);
     }
-    const int64_t mersenne = (INT64_C(1) << 61) - 1;
-    assert_int_equal(hf_pow_mod(123456789, mersenne - 1, mersenne), 1);
+    assert_int_equal(hf_primitive_root(INT32_MAX), 7);
 }
 
 int main() {

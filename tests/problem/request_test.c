@@ -5,8 +5,6 @@
 #include "support/random.h"
 #include "support/test.h"
 
-#include <string.h>
-
 #define TENSOR(dtype, ...)                                                                         \
     ((hotfft_tensor){nullptr, dtype, SHAPE(__VA_ARGS__), nullptr, {HOTFFT_CPU, 0}})
 

@@ -2,12 +2,12 @@
 
 #include "base/integer.h"
 #include "problem/dtype.h"
-#include "support/require.h"
 #include "sweep/call.h"
 #include "sweep/expect.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define REFUSE(...) (fprintf(report, __VA_ARGS__), fputc('\n', report), false)

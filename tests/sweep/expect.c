@@ -47,10 +47,9 @@ typedef struct pair_weight {
     long double factor;
 } pair_weight;
 
-static void weigh_pairs_line(const void *context, const number *in, int64_t in_length, number *out,
+static void weigh_pairs_line(const void *context, const number *in, int64_t, number *out,
                              int64_t length) {
     const pair_weight *weight = context;
-    (void)in_length;
     for (int64_t k = 0; k < length; k++)
         out[k] = number_scaled(in[k], 2 * k % weight->n ? weight->factor : 1);
 }

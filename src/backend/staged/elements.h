@@ -115,7 +115,7 @@ HF_INLINE void run_chunks(const hf_stage *s, variant v, hf_position at, hf_posit
         i += run_stepping(s, v, at, step, count, 1, 1, 0, paired);
     if (v.op == HF_STAGE_MULTIPLY)
         i += run_stepping(s, v, at, step, count, 1, 1, 1, 0);
-    /* No constant step skips elements: with AVX2, GCC 12 then reads past the last one. */
+    /* No constant step skips elements, lest a vectorised load reach past the last one. */
     if (v.op == HF_STAGE_COPY && v.from == REAL && v.to == REAL)
         i += run_stepping(s, v, at, step, count, -1, 1, 0, 0);
     if (v.op == HF_STAGE_OVERLAP_ADD && overlaps_in_chunks(s, at, step))
