@@ -16,6 +16,8 @@ foreach(source IN LISTS test_sources)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endforeach()
 
+# The environment that puts a test on the simulated GPUs.
+set(on_simulated_gpus LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/sim HOTFFT_JIT=0)
 file(GLOB_RECURSE test_rooms CONFIGURE_DEPENDS room.cmake)
 foreach(room IN LISTS test_rooms)
   include(${room})

@@ -2,11 +2,10 @@
 # other back end that the machine has, and on the simulated GPUs.
 set(programs api_cache api_held api_overlap api_repeat api_reported_faults api_scratch
     robustness_allocation robustness_large robustness_process robustness_threads)
-set(simulated LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/sim HOTFFT_JIT=0)
 
 function(add_test_on program device backend)
   add_test(NAME ${program}_test_${device}_${backend}
-           COMMAND ${program}_test --device ${device} --backend ${backend} ${ARGN})
+           COMMAND ${program}_test --device ${device} --backend ${backend})
   set_tests_properties(${program}_test_${device}_${backend} PROPERTIES SKIP_RETURN_CODE 77
                        TIMEOUT 600)
 endfunction()
@@ -19,7 +18,7 @@ foreach(program IN LISTS programs)
   foreach(backend native cufft)
     set(name ${program}_test_simulated_${backend})
     add_test(NAME ${name} COMMAND ${program}_test --device cuda --backend ${backend})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${simulated}")
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${on_simulated_gpus}")
   endforeach()
 endforeach()
 if(HOTFFT_SANITIZE) # the stand-in computes in long double, for most of a minute here

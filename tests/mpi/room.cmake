@@ -15,5 +15,4 @@ foreach(ranks 1 2 3 4 6)
 endforeach()
 add_mpi_test(mpi_4_ranks_sharing_a_gpu 4 cuda)
 add_mpi_test(mpi_4_ranks_on_simulated_gpus 4 cuda)
-set_tests_properties(mpi_4_ranks_on_simulated_gpus PROPERTIES
-                     ENVIRONMENT "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/sim;HOTFFT_JIT=0")
+set_tests_properties(mpi_4_ranks_on_simulated_gpus PROPERTIES ENVIRONMENT "${on_simulated_gpus}")
