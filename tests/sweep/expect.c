@@ -58,8 +58,6 @@ static void expect_fft(const sweep_case *c, expectation *e) {
     values *v = &e->y;
     const bool inverse = is_inverse(c->op), centered = c->flags & HOTFFT_CENTERED;
     const int halved = c->op == OP_RFFT || c->op == OP_IRFFT ? c->rank - 1 : -1;
-    if (c->flags & HOTFFT_CONJUGATE_INPUT)
-        values_conjugate(v);
     for (int i = 0; i < c->rank; i++) {
         const int axis = c->axes[i];
         if (centered)
@@ -80,8 +78,6 @@ static void expect_fft(const sweep_case *c, expectation *e) {
             values_map_lines(v, axis, c->n[i], weigh_pairs_line, &weight);
     }
     scale(c, v, (long double)shape_count(c->rank, c->n));
-    if (c->flags & HOTFFT_CONJUGATE_OUTPUT)
-        values_conjugate(v);
     note_whole(e, &e->y);
     for (int i = 0; i < c->rank; i++) {
         if (!inverse && c->gives_modes && i != halved)
@@ -170,6 +166,8 @@ static void expect_framed(const sweep_case *c, expectation *e, const values *win
 expectation expect(const sweep_case *c, values x, values aux) {
     const operand *y = &c->operands[Y];
     expectation e = {.y = x};
+    if (c->flags & HOTFFT_CONJUGATE_INPUT)
+        values_conjugate(&e.y);
     if (is_plain_fft(c->op))
         expect_fft(c, &e);
     else if (is_trig(c->op))
@@ -181,6 +179,8 @@ expectation expect(const sweep_case *c, values x, values aux) {
     else
         expect_framed(c, &e, &aux);
     values_free(&aux);
+    if (c->flags & HOTFFT_CONJUGATE_OUTPUT)
+        values_conjugate(&e.y);
 
     for (int d = 0; d < y->ndim; d++)
         values_slice(&e.y, d, 0, y->shape[d]);

@@ -268,6 +268,10 @@ sweep_case case_generate(const settings *s, int64_t index) {
     c.has_nan = sometimes(&g, 8);
     c.data_seed = rng_bits(&g.r);
     case_lay_out(&c, &g.r, s->plain);
+    if (!is_plain_fft(c.op)) {
+        c.flags |= sometimes(&g, 10) ? HOTFFT_CONJUGATE_INPUT : 0;
+        c.flags |= sometimes(&g, 10) ? HOTFFT_CONJUGATE_OUTPUT : 0;
+    }
     return c;
 }
 
