@@ -20,18 +20,17 @@ int64_t hf_largest_prime_factor(int64_t n) {
     return count ? factors[count - 1] : 1;
 }
 
-/* The least multiple of `odd`, from n up, by 2 and the odd primes up to odd_primes[last]. */
-static int64_t least_multiple(int64_t n, int64_t odd, int last) {
-    static const int odd_primes[] = {3, 5};
-    int64_t best = odd;
-    while (best < n)
-        best *= 2;
-    for (int i = 0; i <= last && odd * odd_primes[i] < best; i++)
-        best = hf_min(best, least_multiple(n, odd * odd_primes[i], i));
+int64_t hf_next_smooth(int64_t n) {
+    int64_t best = 2 * n;
+    for (int64_t fives = 1; fives < best; fives *= 5)
+        for (int64_t odd = fives; odd < best; odd *= 3) {
+            int64_t length = odd;
+            while (length < n)
+                length *= 2;
+            best = hf_min(best, length);
+        }
     return best;
 }
-
-int64_t hf_next_smooth(int64_t n) { return least_multiple(n, 1, 1); }
 
 static int64_t pow_mod(int64_t base, int64_t exponent, int64_t modulus) {
     int64_t result = 1;
