@@ -10,6 +10,10 @@
 
 #define TABLE_HOLD (INT64_C(1) << 62)
 
+/* A build may call back into the cache. It never waits there, since it could be waiting for itself.
+ */
+static thread_local int builds_under_way;
+
 void hf_cache_init(hf_cache *cache, int64_t max_size, int64_t max_bytes,
                    hf_try_destroy *try_destroy) {
     *cache = (hf_cache){.waiting = PTHREAD_MUTEX_INITIALIZER,
@@ -172,9 +176,11 @@ static void await_build(hf_cache *cache, hf_entry *entry) {
     hf_spin_lock(&cache->lock);
 }
 
-/* Under the lock. nullptr when there is no entry, or its build failed. */
+/* Under the lock. nullptr when there is no entry, or its build failed or may not be waited for. */
 static hf_entry *await_entry(hf_cache *cache, const hf_key *key, uint64_t hash) {
     for (hf_entry *entry; (entry = look_up(cache, key, hash));) {
+        if (entry->building && builds_under_way)
+            break;
         hf_entry_hold(entry);
         if (entry->building)
             await_build(cache, entry);
@@ -196,14 +202,15 @@ static hf_entry *start_entry(hf_cache *cache, const hf_key *key, uint64_t hash) 
     if (!entry)
         return nullptr;
     const bool cache_is_on = cache->stats.max_size > 0 && cache->stats.max_bytes > 0;
-    *entry = (hf_entry){.holders = 1 + (cache_is_on ? TABLE_HOLD : 0),
+    const bool kept = cache_is_on && !look_up(cache, key, hash);
+    *entry = (hf_entry){.holders = 1 + (kept ? TABLE_HOLD : 0),
                         .building = true,
-                        .in_table = cache_is_on,
+                        .in_table = kept,
                         .bytes = (int64_t)(sizeof *entry + key_bytes),
                         .hash = hash,
                         .key_length = key->length};
     memcpy(entry->key, key->word, key_bytes);
-    if (cache_is_on)
+    if (kept)
         push(bucket_of(cache, hash), entry);
     return entry;
 }
@@ -244,7 +251,9 @@ hotfft_status hf_cache_acquire(hf_cache *cache, const hf_key *key, hf_build *bui
     }
     void *value = nullptr;
     int64_t bytes = 0;
+    builds_under_way++;
     const hotfft_status status = build(context, &value, &bytes);
+    builds_under_way--;
     finish_entry(cache, started, status == HOTFFT_OK ? value : nullptr, bytes, spare_bytes);
     if (status == HOTFFT_OK)
         *entry = started;

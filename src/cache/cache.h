@@ -53,7 +53,8 @@ void hf_cache_init(hf_cache *cache, int64_t max_size, int64_t max_bytes,
 /* The entry, held and counted as a hit, or nullptr if it is not ready. */
 hf_entry *hf_cache_find(hf_cache *cache, const hf_key *key);
 /* Finds the entry, waits for the thread that is building it, or builds it. A new entry evicts
- * others until the limits hold with `spare_bytes` left over. */
+ * others until the limits hold with `spare_bytes` left over. From inside a build, it builds a copy
+ * that is not kept instead of waiting. */
 hotfft_status hf_cache_acquire(hf_cache *cache, const hf_key *key, hf_build *build, void *context,
                                int64_t spare_bytes, hf_entry **entry);
 /* One more hold on an entry that is held already. */

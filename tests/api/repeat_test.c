@@ -99,9 +99,29 @@ static void a_callback_may_transform_and_clear(void **) {
     array_destroy(y);
 }
 
+static void repeat_the_call(void *, const hotfft_event *event) {
+    if (event->kind != HOTFFT_EVENT_BUILD)
+        return;
+    hotfft_set_profiler(nullptr, nullptr);
+    array *x = array_create(HOTFFT_C64, SHAPE(3, 50)), *y = array_create(HOTFFT_C64, SHAPE(3, 50));
+    assert_true(transform_matches(HOTFFT_FFT, x, y, (hotfft_options){}));
+    array_destroy(x);
+    array_destroy(y);
+}
+
+static void a_callback_may_need_the_plan_that_is_being_built(void **) {
+    array *x = array_create(HOTFFT_C64, SHAPE(3, 50)), *y = array_create(HOTFFT_C64, SHAPE(3, 50));
+    hotfft_set_profiler(repeat_the_call, nullptr);
+    assert_true(transform_matches(HOTFFT_FFT, x, y, (hotfft_options){}));
+    assert_int_equal(target_stats().size, 1);
+    array_destroy(x);
+    array_destroy(y);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {FRESH(a_call_that_differs_in_any_argument_is_another_call),
-                                       FRESH(a_callback_may_transform_and_clear)};
+                                       FRESH(a_callback_may_transform_and_clear),
+                                       FRESH(a_callback_may_need_the_plan_that_is_being_built)};
     if (!target_open(argc, argv, nullptr))
         return TEST_SKIPPED;
     memory = array_create(HOTFFT_F32, SHAPE(512));
