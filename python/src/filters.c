@@ -101,10 +101,9 @@ static bool find_convolution_shape(const hp_view *a, const hp_view *b, hp_call *
     return true;
 }
 
-bool hp_resolve_convolve(const hp_function *function, const hp_arguments *arguments,
+bool hp_resolve_convolve(const hp_function *, const hp_arguments *arguments,
                          hp_array operands[HP_OPERANDS], hp_call *call) {
     static const char *const modes[] = {"full", "same", "valid", nullptr};
-    (void)function;
     const hp_view *a = &operands[HP_X].view, *b = &operands[HP_OTHER].view;
     const int ndim = a->tensor.ndim;
     const bool is_complex = hp_is_complex(a->tensor.dtype) || hp_is_complex(b->tensor.dtype);

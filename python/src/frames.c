@@ -83,10 +83,9 @@ static bool read_framing(const hp_arguments *arguments, hp_array operands[HP_OPE
            read_row_lengths(arguments, operands, ndim - row_ndim);
 }
 
-bool hp_resolve_stft(const hp_function *function, const hp_arguments *arguments,
+bool hp_resolve_stft(const hp_function *, const hp_arguments *arguments,
                      hp_array operands[HP_OPERANDS], hp_call *call) {
     static const char *const outputs[] = {"complex", "magnitude", "power", nullptr};
-    (void)function;
     const hotfft_dtype dtype = operands[HP_X].view.tensor.dtype;
     bool onesided = !hp_is_complex(dtype), return_complex = true;
     int output = HOTFFT_STFT_COMPLEX;

@@ -11,10 +11,9 @@ enum { OWN_ALLOCATOR_BYTES = 32 << 10 };
 
 static PyObject *aligned_handler;
 
-static bool bind(PyObject *adapter) {
+static bool bind(PyObject *) {
     static PyDataMem_Handler handler = {
         "hotfft", 1, {nullptr, hp_host_malloc, hp_host_calloc, hp_host_realloc, hp_host_free}};
-    (void)adapter;
     if (_import_array() < 0)
         return false;
     aligned_handler = PyCapsule_New(&handler, "mem_handler", nullptr);

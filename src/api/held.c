@@ -4,7 +4,6 @@
 #include "api/watch.h"
 #include "base/memory.h"
 #include "base/status.h"
-#include "device/scratch.h"
 
 struct hotfft_plan {
     hf_schedule schedule;    /* zero if the request is empty */

@@ -37,6 +37,10 @@ void hf_context_leave(hf_queue *queue);
 
 enum { HF_SCRATCH_ALIGNMENT = 256 };
 
+static inline void *hf_align_scratch(void *block) {
+    return (char *)block + -(uintptr_t)block % HF_SCRATCH_ALIGNMENT;
+}
+
 /* What a caller's allocator is asked for, since it need not align. */
 static inline size_t hf_scratch_request(size_t bytes) {
     return bytes ? bytes + HF_SCRATCH_ALIGNMENT : 0;

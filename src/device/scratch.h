@@ -7,10 +7,6 @@
 /* Until hf_scratch_limit_idle says otherwise. */
 enum { HF_DEFAULT_IDLE_LIMIT = 256 << 20 };
 
-static inline void *hf_align_scratch(void *block) {
-    return (char *)block + -(uintptr_t)block % HF_SCRATCH_ALIGNMENT;
-}
-
 hotfft_status hf_host_scratch_acquire(hf_scratch *scratch);
 void hf_host_scratch_release(const hf_scratch *scratch);
 int64_t hf_host_scratch_idle_bytes();

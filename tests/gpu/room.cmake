@@ -12,7 +12,7 @@ foreach(name streams graphs contexts failures stress)
     add_test(NAME ${program}_simulated_${CMAKE_MATCH_2}
              COMMAND ${program} --device ${CMAKE_MATCH_1} --backend ${CMAKE_MATCH_2})
     set_tests_properties(${program}_simulated_${CMAKE_MATCH_2} PROPERTIES TIMEOUT 600
-                         ENVIRONMENT "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/sim;HOTFFT_JIT=0")
+                         ENVIRONMENT "${on_simulated_gpus}")
   endforeach()
 endforeach()
 

@@ -107,8 +107,7 @@ static void release(void *data) {
 static void release_in_order(void *data) { release(*(allocation **)data); }
 
 void simulated_set_device_bytes(size_t bytes) {
-    [[gnu::cleanup(leave)]] const int refusal = enter(CLEANS_UP);
-    (void)refusal;
+    [[gnu::cleanup(leave), maybe_unused]] const int refusal = enter(CLEANS_UP);
     device_bytes = bytes;
 }
 
