@@ -1,6 +1,7 @@
 """Whole PyTorch programs, written without hotfft and timed with and without patch_torch()."""
 
 import contextlib
+import functools
 import random
 import statistics
 import time
@@ -17,7 +18,7 @@ Program = Callable[[str], Iterator[Tensor]]
 
 
 def neural_operator(
-    device: str, size: int = 128, width: int = 32, modes: int = 12
+    device: str, batch: int = 2, size: int = 128, width: int = 32, modes: int = 12
 ) -> Iterator[Tensor]:
     """Trains a Fourier neural operator of four layers to smooth a field, and yields its losses."""
     torch.manual_seed(0)
@@ -41,7 +42,7 @@ def neural_operator(
             mixed[..., rows, :modes] = torch.einsum("bixy,ioxy->boxy", low, weights)
         return torch.fft.irfft2(mixed, s=x.shape[-2:])
 
-    field = torch.randn(16 if device == "cuda" else 2, 1, size, size, device=device)
+    field = torch.randn(batch, 1, size, size, device=device)
     target = 5 * torch.nn.functional.avg_pool2d(field, 5, stride=1, padding=2)
     while True:
         x = lift(field)
@@ -87,13 +88,17 @@ def _time_steps(program: Program, device: str, steps: int, is_patched: bool) -> 
 def run(device: str, steps: int) -> bool:
     print(f"\n{'program':18} ratio  patched us    plain us  last value, patched and plain")
     all_agree = True
-    programs: list[Program] = [neural_operator, speech_front_end]
-    for program in programs:
+    programs: dict[str, Program] = {
+        f"operator, batch {batch}": functools.partial(neural_operator, batch=batch)
+        for batch in ((16, 64) if device == "cuda" else (2,))
+    }
+    programs["speech front end"] = speech_front_end
+    for name, program in programs.items():
         plain, expected = _time_steps(program, device, steps, is_patched=False)
         patched, value = _time_steps(program, device, steps, is_patched=True)
         agrees = abs(value - expected) <= 1e-2 * abs(expected)
         print(
-            f"{program.__name__:18}{plain / patched:6.2f}{patched * 1e6:12.0f}{plain * 1e6:12.0f}"
+            f"{name:18}{plain / patched:6.2f}{patched * 1e6:12.0f}{plain * 1e6:12.0f}"
             f"  {value:.6f} {expected:.6f}{'' if agrees else '  WRONG'}"
         )
         all_agree &= agrees
