@@ -66,7 +66,10 @@ HF_INLINE cvec join_chains(const cvec *chains, int count) {
 
 /* Outputs k and p - k share their cosine and sine sums. Each sine sum is taken relative to its
  * first coefficient, which the last FMA restores. */
-#define HF_ODD_BODY(p, GET, PUT)                                                                   \
+#define HF_ODD_BODY(p, GET, PUT) HF_ODD_BODY_OF(false, p, GET, PUT)
+
+/* With `real_input` the sums of the zero imaginary parts are left out, to the same bits. */
+#define HF_ODD_BODY_OF(real_input, p, GET, PUT)                                                    \
     cvec sum[(p) / 2], gap[(p) / 2];                                                               \
     const cvec first = GET(0);                                                                     \
     cvec total = first;                                                                            \
@@ -87,7 +90,9 @@ HF_INLINE cvec join_chains(const cvec *chains, int count) {
             add_to_chain(evens, HF_CHAINS(p), j, root_cos(power, p), sum[j]);                      \
             add_to_chain(odds, HF_CHAINS(p), j, root_sin(power, p) / lead, gap[j]);                \
         }                                                                                          \
-        const cvec even = join_chains(evens, HF_CHAINS(p)), odd = join_chains(odds, HF_CHAINS(p)); \
+        cvec even = join_chains(evens, HF_CHAINS(p)), odd = join_chains(odds, HF_CHAINS(p));       \
+        if (real_input)                                                                            \
+            even.im = odd.im = vec_splat(0);                                                       \
         PUT(k, cvec_add_turned(even, -lead, odd));                                                 \
         PUT((p) - k, cvec_add_turned(even, lead, odd));                                            \
     }

@@ -102,6 +102,7 @@ typedef struct hf_problem {
     bool is_double; /* the precision of the arithmetic, and of every operand that is not half */
     bool conjugate_x, conjugate_y;
     bool adjoint;       /* HOTFFT_ADJOINT */
+    bool both_halves;   /* HF_R2C: y goes on to the conjugate bins. Only hf_gpu_problem sets it. */
     bool orthogonalize; /* DCT, DST: SciPy's factors of sqrt(2) on the end points */
     int type;           /* DCT, DST: 1 to 4 */
     hotfft_dtype x_dtype, y_dtype, h_dtype;

@@ -22,6 +22,8 @@ void hf_gpu_explain_trip(const hf_gpu_trip *trip, hf_text *text) {
     if (tile->flow == HF_FLOW_ROUND_TRIP && !trip->chirp_length)
         hf_text_add(text, ", times %s and back",
                     trip->buffer[HF_SIDE_FILTER] == HF_BUFFER_H ? "h" : "Bluestein's chirp");
+    if (tile->side[HF_SIDE_STORE].features & HF_IO_OTHER_HALF)
+        hf_text_add(text, ", stored with its conjugate half");
     if (tile->hop)
         hf_text_add(text, ", overlap-add");
 }

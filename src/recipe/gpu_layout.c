@@ -1,6 +1,7 @@
 #include "recipe/gpu_layout.h"
 
 #include "base/integer.h"
+#include "problem/dtype.h"
 
 int64_t hf_gpu_indices(const hf_problem *problem, int i, int side) {
     const bool has_bins = problem->kind == (side ? HF_R2C : HF_C2R);
@@ -15,6 +16,22 @@ int hf_gpu_span_features(const hf_problem *problem, int i, int side) {
         return HF_IO_SPAN | HF_IO_TWO_SPANS;
     return span->first || span->at || span->count != hf_gpu_indices(problem, i, side) ? HF_IO_SPAN
                                                                                       : 0;
+}
+
+/* A large plane takes two trips, and of a real one only half the spectrum need lie between them. */
+const hf_problem *hf_gpu_problem(const hf_problem *problem, hf_problem *room) {
+    if (problem->kind != HF_C2C || problem->rank != 2 || hf_dtype_is_complex(problem->x_dtype) ||
+        !hf_dtype_is_complex(problem->y_dtype) || problem->axis[1].n < 16 ||
+        (double)problem->axis[0].n * (double)problem->axis[1].n < 32768 ||
+        hf_gpu_span_features(problem, 0, 1) || hf_gpu_span_features(problem, 1, 1))
+        return problem;
+    hf_problem_copy(room, problem);
+    room->kind = HF_R2C;
+    room->both_halves = true;
+    room->inverse = false;
+    room->conjugate_y ^= problem->inverse;
+    room->axis[1].y.span[0].count = hf_problem_bins(room, 1);
+    return room;
 }
 
 /* A broadcast dimension says nothing about which addresses are neighbours. */
@@ -32,7 +49,7 @@ hf_gpu_layout hf_gpu_layout_of(const hf_problem *problem) {
         int64_t least = INT64_MAX;
         for (int i = 0; i < problem->rank; i++) {
             const hf_side *side = hf_gpu_side_of(&problem->axis[i], s);
-            if (hf_gpu_holds_row(problem, s) || hf_gpu_extent(side) > 1)
+            if (hf_gpu_holds_row(problem, s) || hf_extent(side) > 1)
                 consider(side->stride, i, &least, &layout.fastest[s], &layout.unit[s]);
         }
         for (int i = 0; i < problem->batch_rank; i++)
@@ -88,7 +105,7 @@ static int64_t pack(int64_t word, int bits, int64_t value) { return word << bits
 
 void hf_gpu_key(const hf_problem *problem, hf_key *key) {
     const hf_gpu_layout layout = hf_gpu_layout_of(problem);
-    const bool filters = problem->kind == HF_COMPLEX_FILTER || problem->kind == HF_REAL_FILTER;
+    const bool filters = hf_kind_is_filter(problem->kind);
     const bool framed = problem->framing != HF_UNFRAMED,
                windowed = framed && problem->frames.has_window;
     int64_t word = pack(problem->kind, 2, problem->framing);
@@ -96,6 +113,7 @@ void hf_gpu_key(const hf_problem *problem, hf_key *key) {
     word = pack(word, 1, problem->conjugate_x);
     word = pack(word, 1, problem->conjugate_y);
     word = pack(word, 1, problem->adjoint);
+    word = pack(word, 1, problem->both_halves);
     word = pack(word, 3, problem->kind >= HF_DCT ? problem->type : 0);
     word = pack(word, 2, problem->framing == HF_STFT ? problem->output : 0);
     word = pack(word, 3, problem->x_dtype);

@@ -15,6 +15,9 @@ typedef struct hf_gpu_layout {
     hf_gpu_size size;
 } hf_gpu_layout;
 
+/* The problem itself, or in `room` one that gives the same result with less work. */
+const hf_problem *hf_gpu_problem(const hf_problem *problem, hf_problem *room);
+
 hf_gpu_layout hf_gpu_layout_of(const hf_problem *problem);
 void hf_gpu_key(const hf_problem *problem, hf_key *key);
 
@@ -27,13 +30,6 @@ int hf_gpu_span_features(const hf_problem *problem, int i, int side);
 
 static inline const hf_side *hf_gpu_side_of(const hf_axis *axis, int side) {
     return side ? &axis->y : &axis->x;
-}
-
-/* Elements in memory. */
-static inline int64_t hf_gpu_extent(const hf_side *side) {
-    const int64_t first = side->span[0].at + side->span[0].count;
-    const int64_t second = side->span[1].count ? side->span[1].at + side->span[1].count : 0;
-    return first > second ? first : second;
 }
 
 /* Whether that side is a row of samples that frames are cut from or added into. */

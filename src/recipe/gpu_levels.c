@@ -81,28 +81,22 @@ static double trip_cost(const hf_gpu_axis_needs *needs, int64_t footprint, doubl
 /* One level of a longer transform, or the whole of a short one. */
 static double level_cost(const hf_gpu_axis_needs *needs, int64_t n, bool is_real, access how,
                          bool *bluestein) {
-    double direct = INFINITY, indirect = INFINITY;
     if (n > 2 * room_for(needs, 1))
         return INFINITY;
-    if (hf_gpu_is_smooth(n)) {
+    /* Bluestein has up to twice the error of the passes, and so is only for lengths without any. */
+    *bluestein = !hf_gpu_is_smooth(n);
+    if (!*bluestein) {
         const int footprint = hf_gpu_footprint((int)n, is_real, needs->is_double);
         const double instructions = hf_gpu_estimate_passes((int)n, needs->is_double) *
                                     (is_real ? fmin(2, 2.2 * footprint / (double)n) : 1) *
                                     (needs->round_trip ? 2 : 1);
-        direct = trip_cost(needs, footprint, instructions, how, is_real);
-        /* A small call waits for one thread to get through the largest butterfly. */
-        if (needs->size == HF_GPU_SMALL)
-            direct += pow((double)hf_largest_prime_factor(n), 2) / 1500;
+        return trip_cost(needs, footprint, instructions, how, is_real);
     }
-    if (!needs->direct && n > 16) {
-        const double m = 1.03 * (double)convolution_length(n, is_real);
-        const double passes = ceil(log2(m) / log2(hf_gpu_register_radix(needs->is_double)));
-        const double per_point = 2 * (2.5 * log2(m) + 11 * passes) - 6;
-        indirect = trip_cost(needs, bluestein_footprint(n, is_real),
-                             per_point * m / (double)n * (is_real ? 2 : 1), how, is_real);
-    }
-    *bluestein = indirect < direct;
-    return fmin(direct, indirect);
+    const double m = 1.03 * (double)convolution_length(n, is_real);
+    const double passes = ceil(log2(m) / log2(hf_gpu_register_radix(needs->is_double)));
+    const double per_point = 2 * (2.5 * log2(m) + 11 * passes) - 6;
+    return trip_cost(needs, bluestein_footprint(n, is_real),
+                     per_point * m / (double)n * (is_real ? 2 : 1), how, is_real);
 }
 
 static access columns_on(int sides) { return (access){sides, 1}; }
@@ -168,11 +162,12 @@ static candidate split(const hf_gpu_axis_needs *needs, int64_t n, bool is_real, 
         if (cost + tail.cost < best.cost)
             best = prepend(first, bluestein, cost, &tail);
     }
-    if (levels > 2 && best.cost > 3.6 && first_of_more && first_of_more < n) {
+    if (levels > 2 && best.cost > 3.4 && first_of_more && first_of_more < n) {
         bool bluestein = false;
         const double cost = level_cost(needs, first_of_more, is_real, columns_on(2), &bluestein);
         const candidate tail = split(needs, n / first_of_more, false, levels - 1);
-        if (cost + tail.cost < best.cost)
+        /* Trips as short as these run nearer to the speed of a copy than the model has it. */
+        if (0.92 * (cost + tail.cost) < best.cost)
             best = prepend(first_of_more, bluestein, cost, &tail);
     }
     return best;
@@ -227,7 +222,7 @@ hf_gpu_levels hf_gpu_choose_levels(const hf_gpu_axis_needs *needs) {
         candidate other = split(needs, needs->n, needs->is_real, HF_GPU_LEVELS);
         best = other.cost < best.cost ? other : best;
         other = long_bluestein(needs);
-        padded = !needs->direct && other.cost < best.cost;
+        padded = !hf_gpu_is_smooth(needs->n) && other.cost < best.cost;
         best = padded ? other : best;
     }
     hf_gpu_levels levels = {.length = 1,

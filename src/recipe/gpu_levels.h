@@ -13,7 +13,6 @@ typedef struct hf_gpu_axis_needs {
     bool columns[2]; /* the axis is not the fastest in memory: among the samples, among the bins */
     int channels;    /* as a tile has them */
     bool round_trip;
-    bool direct;      /* a filter or a window has the operand that Bluestein would need */
     bool single_tile; /* frames */
     hf_gpu_size size;
     hf_gpu_budget budget;

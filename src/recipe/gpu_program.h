@@ -49,7 +49,11 @@ typedef enum hf_gpu_action {
     HF_STEP_PRIME = 1 << 7, /* too large for registers: threads share a butterfly */
     /* The walk runs through axis 0 in memory's order, and the program's places lead to the tile. */
     HF_STEP_PLACED = 1 << 8,
-    HF_STEP_OVERLAP_ADD = 1 << 9
+    HF_STEP_OVERLAP_ADD = 1 << 9,
+    /* A last pass that stores in memory's order. Item k has bins k + j * weight, up to k = weight
+     * / 2. If the tile lacks them it has their mirrors, which the butterfly yields back to front.
+     */
+    HF_STEP_UNFOLD = 1 << 10
 } hf_gpu_action;
 
 typedef struct hf_gpu_step {
@@ -61,9 +65,9 @@ typedef struct hf_gpu_step {
     /* In the table: rows for w^1, w^2, w^3, w^4, w^8, w^12 and on. No twiddles if the pitch is 0.
      */
     int twiddles, twiddle_pitch;
-    /* A prime pass: for j from 1, rows of (cos, sin)(2 pi j k / p), read `width` at a time. */
-    int roots, width;
-    int depth; /* butterflies that a thread sums at once, in tier 2 */
+    /* A prime pass. In the table: the powers of its generator, as real parts, and the roots of
+     * unity at those. A thread sums `width` pairs of outputs. */
+    int powers, roots, generator, width;
 } hf_gpu_step;
 
 /* What lies between memory and the tile. The logical index is the position along the whole axis, of
@@ -95,8 +99,9 @@ typedef enum hf_gpu_feature {
     HF_IO_DISCARD_HEAD = 1 << 23,   /* overlap-save */
     HF_IO_POWER = 1 << 24,
     HF_IO_MAGNITUDE = 1 << 25,
-    HF_IO_WIDE = 1 << 27,       /* an index or a stride needs more than 32 bits */
-    HF_IO_PAIR_WEIGHT = 1 << 26 /* on the bins that stand for a conjugate pair */
+    HF_IO_PAIR_WEIGHT = 1 << 26, /* on the bins that stand for a conjugate pair */
+    HF_IO_OTHER_HALF = 1 << 27,  /* each line is also stored as its conjugate, further on */
+    HF_IO_WIDE = 1 << 28         /* an index or a stride needs more than 32 bits */
 } hf_gpu_feature;
 
 constexpr int HF_SIDE_LOAD = 0;
@@ -117,7 +122,9 @@ enum {
     HF_FIELD_TWIDDLE = 2 * HF_SIDES, /* for a long mirror: the first trip's bin */
     HF_FIELD_LENGTH,                 /* the row's samples */
     HF_FIELD_FRAME,                  /* whether the row has this frame */
-    HF_FIELDS
+    HF_FIELDS,
+    /* Without frames: bytes from a line to its conjugate. */
+    HF_FIELD_OTHER_HALF = HF_FIELD_LENGTH
 };
 
 typedef struct hf_gpu_program {

@@ -21,10 +21,10 @@ static double pass_cost(int radix) {
     return PASS_COST + 0.003 * radix * radix + hf_gpu_butterfly_cost(radix);
 }
 
-/* A prime pass waits for its roots, and neither loads nor stores. */
+/* A prime pass neither loads nor stores. */
 static double prime_cost(int p, bool is_double) {
     if (p > hf_gpu_register_prime(is_double))
-        return (is_double ? 5 : 3.3) * p + 40;
+        return 1.5 * p + 30;
     return hf_gpu_butterfly_cost(p);
 }
 
@@ -172,13 +172,19 @@ hf_gpu_radices hf_gpu_factor(int n, bool is_real, bool is_double, int largest, i
     /* The later passes run on the lanes that the first one keeps. */
     hf_gpu_radices best = {};
     const int widest = widest_first_radix(n, is_double, largest);
-    for (int first = widest; first > hf_min(widest, largest) / 3 && first > 1; first--) {
-        if (n % first || (first != widest && (!can_be_first(first, is_double, largest) ||
-                                              footprint_with(n, first, true) > room)))
+    const int prime = (int)hf_largest_prime_factor(n);
+    const int narrowest = (int)hf_min(widest, largest) / 3 + 1;
+    for (int first = (int)hf_max(widest, prime); first >= narrowest && first > 1; first--) {
+        const bool is_large_prime = first == prime && first > largest;
+        if (n % first || !(is_large_prime || can_be_first(first, is_double, largest)) ||
+            (first != widest && footprint_with(n, first, true) > room))
             continue;
         const hf_gpu_radices rest = factor_complex(&s, n / first, largest, &cost);
         const int lanes = first / 2 + 1;
-        cost = cost * lanes / first + 0.6 * pass_cost(first);
+        const double own =
+            is_large_prime ? PASS_COST + prime_cost(first, is_double) : pass_cost(first);
+        /* Only an odd prime's butterfly leaves out all the work on imaginary parts. */
+        cost = cost * lanes / first + (first == prime && first > 2 ? 0.5 : 0.6) * own;
         /* Its registers would leave room for fewer threads, in the later passes too. */
         if (first > 16 && rest.count > 1 && rest.radix[0] <= 16)
             cost += 1;

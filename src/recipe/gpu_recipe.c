@@ -7,8 +7,6 @@
 #include "math/factor.h"
 #include "problem/dtype.h"
 
-enum { LOAD = HF_SIDE_LOAD, STORE = HF_SIDE_STORE, FILTER = HF_SIDE_FILTER };
-
 /* A chirp's phase is a 64-bit square, and no GPU holds a smooth transform above the other bound. */
 static const int64_t LONGEST_BLUESTEIN = INT64_C(1) << 32, LONGEST_AXIS = INT64_C(1) << 35;
 
@@ -18,29 +16,23 @@ typedef struct planner {
     hf_gpu_layout layout;
 } planner;
 
-static bool is_filter(const hf_problem *p) {
-    return p->kind == HF_COMPLEX_FILTER || p->kind == HF_REAL_FILTER;
-}
-static bool is_cosine(const hf_problem *p) { return p->kind == HF_DCT || p->kind == HF_DST; }
-
 static bool axis_is_real(const hf_problem *p, int i) {
-    return is_cosine(p) || (i == p->rank - 1 && p->kind != HF_C2C && p->kind != HF_COMPLEX_FILTER);
+    return hf_kind_is_cosine(p->kind) || (i == p->rank - 1 && hf_kind_is_halved(p->kind));
 }
 
 static hf_gpu_axis_needs needs_of(const hf_problem *p, const hf_gpu_budget *budget, int i) {
     return (hf_gpu_axis_needs){.n = p->axis[i].n,
                                .is_real = axis_is_real(p, i),
                                .is_double = p->is_double,
-                               .direct = p->framing != HF_UNFRAMED,
                                .single_tile = p->framing != HF_UNFRAMED,
                                .budget = *budget};
 }
 
 bool hf_gpu_accepts(const hf_problem *p, const hf_gpu_budget *budget) {
-    if (is_cosine(p))
+    if (hf_kind_is_cosine(p->kind))
         return p->type == 2 || p->type == 3;
     if (p->framing == HF_UNFRAMED) {
-        for (int i = 0; is_filter(p) && i < p->rank; i++)
+        for (int i = 0; hf_kind_is_filter(p->kind) && i < p->rank; i++)
             if (!hf_gpu_is_smooth(p->axis[i].n))
                 return false;
         return true;
@@ -68,8 +60,12 @@ static hf_gpu_radices radices_of(const planner *pl, int axis) {
     const hf_problem *p = pl->problem;
     const int n = (int)p->axis[axis].n;
     const bool is_real = axis_is_real(p, axis);
-    return hf_gpu_factor(n, is_real, p->is_double, hf_gpu_register_radix(p->is_double),
-                         hf_gpu_footprint(n, is_real, p->is_double) * 9 / 8);
+    hf_gpu_radices r = hf_gpu_factor(n, is_real, p->is_double, hf_gpu_register_radix(p->is_double),
+                                     hf_gpu_footprint(n, is_real, p->is_double) * 9 / 8);
+    /* Another axis's pass stores, so this one's order is free to make the load's pieces long. */
+    if (!is_real && r.count == 2 && r.radix[0] > r.radix[1] && pl->layout.fastest[LOAD] == axis)
+        r = (hf_gpu_radices){n, 2, {r.radix[1], r.radix[0]}};
+    return r;
 }
 
 static int channels_of(const planner *pl, group g) {
@@ -101,13 +97,14 @@ static bool shares_a_tile(const planner *pl, group g) {
         passes += radices.count;
     }
     /* More would not fit a program. */
-    return footprint <= room && passes <= (is_filter(p) ? 4 : 6);
+    return footprint <= room && passes <= (hf_kind_is_filter(p->kind) ? 4 : 6);
 }
 
 static int group_axes(const planner *pl, group *groups) {
     int count = 0;
     for (int top = pl->problem->rank - 1; top >= 0; top -= groups[count++].rank) {
-        group g = {top, is_cosine(pl->problem) ? 1 : (int)hf_min(HF_TILE_AXES, top + 1)};
+        const bool alone = hf_kind_is_cosine(pl->problem->kind) || pl->problem->both_halves;
+        group g = {top, alone ? 1 : (int)hf_min(HF_TILE_AXES, top + 1)};
         while (g.rank > 1 && !shares_a_tile(pl, g))
             g.rank--;
         groups[count] = g;
@@ -127,11 +124,11 @@ static int dtype_features(hotfft_dtype dtype) {
 static int call_features(const hf_problem *p, int side) {
     int features = dtype_features(side ? p->y_dtype : p->x_dtype);
     /* A filter's inverse half starts with a conjugate too, which its multiply makes. */
-    const bool inverts = p->inverse || (side == STORE && is_filter(p));
+    const bool inverts = p->inverse || (side == STORE && hf_kind_is_filter(p->kind));
     if (features & HF_IO_COMPLEX && (side ? p->conjugate_y : p->conjugate_x) != inverts)
         features |= HF_IO_CONJUGATE;
     if (side == STORE)
-        features |= HF_IO_SCALE;
+        features |= HF_IO_SCALE | (p->both_halves ? HF_IO_OTHER_HALF : 0);
     if (p->framing != HF_UNFRAMED && side == LOAD)
         features |= HF_IO_FRAME_GATE;
     if (hf_gpu_holds_row(p, side))
@@ -150,14 +147,16 @@ static void describe_side(const planner *pl, group g, const hf_gpu_stage *stage,
     const hf_problem *p = pl->problem;
     const bool is_work = stage->buffer[side] == HF_BUFFER_WORK;
     const int like = is_work ? STORE : side; /* the work buffer is laid out as y is */
-    int features = !is_work ? call_features(p, side) : is_cosine(p) ? 0 : HF_IO_COMPLEX;
+    int features = !is_work                     ? call_features(p, side)
+                   : hf_kind_is_cosine(p->kind) ? 0
+                                                : HF_IO_COMPLEX;
     tile->fastest[side] = position_in(g, pl->layout.fastest[like]);
     if (tile->fastest[side] == 0 && pl->layout.unit[like])
         features |= HF_IO_UNIT_STRIDE;
     for (int a = 0; stage->applies_spans[side] && a < g.rank; a++)
         features |= hf_gpu_span_features(p, stage->axis[a], side);
     const bool has_bins = stage->flow == (side == LOAD ? HF_FLOW_BACKWARD : HF_FLOW_FORWARD);
-    if (is_cosine(p))
+    if (hf_kind_is_cosine(p->kind))
         features |= (has_bins ? HF_IO_COSINE_BINS : HF_IO_COSINE_SAMPLES) |
                     (p->kind == HF_DST ? HF_IO_SINE : 0);
     if (stage->is_real && has_bins && p->adjoint)
@@ -208,7 +207,6 @@ static hotfft_status make_stage(const planner *pl, group g, hf_gpu_stage *stage)
     if (g.rank == 1) {
         hf_gpu_axis_needs needs = needs_of(p, pl->budget, g.top);
         needs.round_trip = stage->flow == HF_FLOW_ROUND_TRIP;
-        needs.direct |= needs.round_trip;
         needs.size = pl->layout.size;
         needs.channels = levels.channels;
         for (int side = LOAD; side <= STORE; side++)
@@ -234,8 +232,9 @@ hotfft_status hf_gpu_recipe_make(const hf_problem *problem, const hf_gpu_budget 
     const planner pl = {problem, budget, hf_gpu_layout_of(problem)};
     group groups[HOTFFT_MAX_DIMS];
     const int group_count = group_axes(&pl, groups), last = group_count - 1;
-    const bool filters = is_filter(problem);
-    const bool backward = problem->kind == HF_C2R || (is_cosine(problem) && problem->type == 3);
+    const bool filters = hf_kind_is_filter(problem->kind);
+    const bool backward =
+        problem->kind == HF_C2R || (hf_kind_is_cosine(problem->kind) && problem->type == 3);
     const int count = filters ? 2 * group_count - 1 : group_count;
     *recipe = (hf_gpu_recipe){.stages = hf_alloc_zeroed(count * sizeof *recipe->stages)};
     hotfft_status status = recipe->stages ? HOTFFT_OK : HOTFFT_RESOURCE_EXHAUSTED;

@@ -10,6 +10,9 @@
 #include "recipe/gpu_layout.h"
 #include "recipe/gpu_levels.h"
 
+/* Short names, for the code that writes and runs recipes. */
+enum { LOAD = HF_SIDE_LOAD, STORE = HF_SIDE_STORE, FILTER = HF_SIDE_FILTER };
+
 typedef enum hf_gpu_buffer {
     HF_BUFFER_X,
     HF_BUFFER_Y,

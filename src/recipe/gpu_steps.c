@@ -1,6 +1,7 @@
 #include "recipe/gpu_steps.h"
 
 #include "base/integer.h"
+#include "math/factor.h"
 
 #include <assert.h>
 #include <string.h>
@@ -13,7 +14,7 @@ typedef struct pass {
     int radix, extent; /* a real axis keeps fewer values than its first radix */
     int stride;
     int sample_weight, bin_weight;
-    int twiddles, roots, width;
+    int twiddles, powers, roots, width;
 } pass;
 
 typedef struct writer {
@@ -41,13 +42,16 @@ static int reserve_table(writer *w, int size) {
 static void reserve_pass_tables(writer *w, pass *p) {
     if (p->sample_weight > 1)
         p->twiddles = reserve_table(w, hf_gpu_twiddle_rows(p->radix) * p->sample_weight);
-    if (p->radix <= hf_gpu_register_prime(w->tile->is_double))
+    /* A small call would wait for one thread to get through a large butterfly. */
+    const int in_registers = w->tile->size == HF_GPU_SMALL
+                                 ? hf_gpu_register_radix(false)
+                                 : hf_gpu_register_prime(w->tile->is_double);
+    if (p->radix <= in_registers)
         return;
-    const int pairs = p->radix / 2 + 1, shares = (int)hf_ceil_div(pairs, HF_PRIME_WIDTH);
-    p->width = (int)hf_round_up(hf_ceil_div(pairs, shares), 2);
-    const hf_gpu_step step = {.radix = p->radix, .width = p->width};
-    /* Tier 1 reads the full width from the last row too. */
-    p->roots = reserve_table(w, p->radix / 2 * hf_gpu_prime_pitch(&step) + HF_PRIME_WIDTH);
+    const int pairs = p->radix / 2;
+    p->width = (int)hf_ceil_div(pairs, hf_ceil_div(pairs, w->shape->prime_width));
+    p->powers = reserve_table(w, pairs);
+    p->roots = reserve_table(w, hf_gpu_prime_roots(p->radix));
 }
 
 static void lay_out_digits(writer *w) {
@@ -59,15 +63,16 @@ static void lay_out_digits(writer *w) {
         for (int level = 0, before = 1; level < radices->count; level++) {
             const int radix = radices->radix[level], after = radices->length / before / radix;
             pass *p = &w->passes[w->pass_count++];
-            *p = (pass){a, level, radix, radix, unit * after, after, before, 0, 0, 0};
+            *p = (pass){a, level, radix, radix, 0, after, before, 0, 0, 0, 0};
             reserve_pass_tables(w, p);
             before *= radix;
         }
         if (a == 0 && w->tile->is_real)
             first->extent = first->radix / 2 + 1;
-        if (radices->count > 1)
-            first->stride += w->shape->padding[a][0];
-        unit = first->stride * first->extent + w->shape->padding[a][1];
+        for (int level = radices->count - 1; level >= 0; level--) {
+            first[level].stride = unit;
+            unit = unit * first[level].extent + w->shape->padding[a][level];
+        }
     }
     w->first_pass[w->tile->rank] = w->pass_count;
     w->line_stride = unit;
@@ -92,9 +97,9 @@ static void append(digit_list *list, hf_gpu_digit digit) {
 
 static hf_gpu_walk commit(writer *w, const digit_list *list) {
     const hf_gpu_walk walk = {w->digits_used, list->count};
-    assert(w->digits_used + list->count <= HF_PROGRAM_DIGITS);
-    for (int d = 0; d < list->count; d++) {
-        hf_gpu_digit *digit = &w->program->digit[w->digits_used++];
+    w->digits_used += list->count;
+    for (int d = 0; d < list->count && w->digits_used <= HF_PROGRAM_DIGITS; d++) {
+        hf_gpu_digit *digit = &w->program->digit[walk.first + d];
         *digit = list->digit[d];
         digit->reciprocal = (int)(uint32_t)hf_ceil_div(INT64_C(1) << 32, digit->count);
     }
@@ -140,18 +145,18 @@ static void walk_axis(walker *k, int axis, bool last_digit_first) {
 }
 
 /* Neighbouring threads touch neighbouring addresses. */
-static void walk_memory(walker *k, int fastest, bool placed) {
+static void walk_memory(walker *k, int fastest, int actions) {
     const hf_gpu_tile *tile = k->w->tile;
     const int channels = hf_gpu_channels(tile);
     walk_lines(k, channels, 1, true);
     for (int turn = -1; turn <= HF_LINE; turn++) {
         const int axis = turn < 0 ? fastest : turn;
-        const int n = tile->axis[0].length;
+        const int n = actions & HF_STEP_UNFOLD ? k->active->bin_weight : tile->axis[0].length;
         if (turn == fastest || (axis >= tile->rank && axis != HF_LINE))
             continue;
         if (axis == HF_LINE)
             walk_lines(k, k->w->shape->lines / channels, channels, true);
-        else if (axis == 0 && placed)
+        else if (axis == 0 && actions & HF_STEP_PLACED)
             append(&k->list,
                    (hf_gpu_digit){.count = k->indices == BINS ? n / 2 + 1 : n, .weight = 1});
         else
@@ -176,10 +181,19 @@ static void walk_tile(walker *k) {
         walk_pass(k, &k->w->passes[i]);
 }
 
+/* It decides which copy of a bin is stored, and so may not depend on the tier. */
+static bool unfolds(const writer *w) {
+    const hf_gpu_tile *tile = w->tile;
+    const pass *last = &w->passes[w->pass_count - 1];
+    return tile->is_real && tile->flow == HF_FLOW_FORWARD && tile->rank == 1 &&
+           tile->fastest[HF_SIDE_STORE] == 0 && !last->width && last->bin_weight >= 48;
+}
+
 static void write_places(writer *w) {
     const pass *first = &w->passes[0];
     digit_list samples = {}, bins = {};
-    append(&samples, (hf_gpu_digit){.count = first->sample_weight, .stride = 1});
+    for (const pass *p = first + w->tile->axis[0].count - 1; p > first; p--)
+        append(&samples, (hf_gpu_digit){.count = p->radix, .stride = p->stride});
     samples.digit[samples.count++] =
         (hf_gpu_digit){.count = first->radix, .stride = first->stride, .twiddle_weight = 1};
     w->program->sample_places = commit(w, &samples);
@@ -218,10 +232,10 @@ static walker walk_for(writer *w, const pass *active, int *actions) {
     if (w->tile->is_real && k.indices == SAMPLES && !active)
         *actions |= HF_STEP_REAL | HF_STEP_PLACED;
     if (is_folded(w) && k.indices == BINS && leading != HF_STEP_MULTIPLY &&
-        (!active || active->axis))
+        (!active || active->axis || *actions & HF_STEP_UNFOLD))
         *actions |= HF_STEP_PLACED;
     const int fastest = w->tile->fastest[leading == HF_STEP_STORE];
-    walk_memory(&k, fastest, *actions & HF_STEP_PLACED);
+    walk_memory(&k, fastest, *actions);
     return k;
 }
 
@@ -232,7 +246,7 @@ static void add_step(writer *w, hf_gpu_step step, const digit_list *list) {
     step.walk = commit(w, list);
     assert(w->program->step_count < HF_PROGRAM_STEPS);
     w->program->step[w->program->step_count++] = step;
-    if (is_folded(w) && !(step.actions & HF_STEP_PLACED)) {
+    if (is_folded(w) && (!(step.actions & HF_STEP_PLACED) || step.actions & HF_STEP_UNFOLD)) {
         const int side_actions[] = {HF_STEP_LOAD, HF_STEP_STORE, HF_STEP_MULTIPLY};
         for (int s = 0; s < HF_SIDES; s++)
             if (step.actions & side_actions[s] && domain_of(w, side_actions[s]) == BINS)
@@ -287,11 +301,10 @@ static void add_butterflies(writer *w, const pass *p, int actions) {
                            .weight = weight_in(k.indices, p),
                            .twiddles = p->twiddles,
                            .twiddle_pitch = p->sample_weight > 1 ? p->sample_weight : 0,
+                           .powers = p->powers,
                            .roots = p->roots,
-                           .width = p->width,
-                           .depth = !p->width                                             ? 0
-                                    : w->tile->is_double || w->tile->size == HF_GPU_SMALL ? 1
-                                                                                          : 2},
+                           .generator = p->width ? (int)hf_primitive_root(p->radix) : 0,
+                           .width = p->width},
              &k.list);
 }
 
@@ -299,6 +312,10 @@ static void add_butterflies(writer *w, const pass *p, int actions) {
 static void add_pass(writer *w, const pass *p, int actions) {
     if (w->tile->hop)
         actions &= ~HF_STEP_STORE;
+    if (actions & HF_STEP_STORE && unfolds(w)) {
+        add_butterflies(w, p, actions | HF_STEP_UNFOLD);
+        return;
+    }
     const bool prime = p->width;
     const int load = prime || w->shape->apart[0] ? actions & HF_STEP_LOAD : 0;
     const int store = prime || w->shape->apart[1] ? actions & HF_STEP_STORE : 0;
@@ -354,6 +371,8 @@ static int used_fields(const hf_gpu_tile *tile) {
             fields |= 1 << (HF_FIELD_INDEX + s);
         if (features & HF_IO_TWIDDLE || (s == HF_SIDE_STORE && features & HF_IO_LONG_MIRROR))
             fields |= 1 << HF_FIELD_TWIDDLE;
+        if (features & HF_IO_OTHER_HALF)
+            fields |= 1 << HF_FIELD_OTHER_HALF;
         if (features & HF_IO_FRAME_GATE)
             fields |= 1 << HF_FIELD_LENGTH | 1 << HF_FIELD_FRAME;
     }
@@ -380,5 +399,5 @@ int hf_gpu_write_steps(const hf_gpu_tile *tile, const hf_gpu_shape *shape,
     for (int s = 0; s < HF_SIDES; s++)
         if (tile->side[s].features & HF_IO_TILE_CHIRP)
             program->side[s].chirp = reserve_table(&w, tile->side[s].chirp_count);
-    return w.table_size;
+    return w.digits_used <= HF_PROGRAM_DIGITS ? w.table_size : -1;
 }

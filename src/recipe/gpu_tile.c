@@ -2,11 +2,13 @@
 #include "recipe/gpu_tile.h"
 
 #include "base/integer.h"
+#include "recipe/gpu_banks.h"
 #include "recipe/gpu_steps.h"
 
+#include <assert.h>
 #include <math.h>
 
-enum { WARP = 32, REGISTER_FILE = 65536, RESERVED_SHARED = 1024, BANK_ROW_BYTES = 128 };
+enum { WARP = 32, REGISTER_FILE = 65536, RESERVED_SHARED = 1024 };
 enum { SMALL_TILE_BYTES = 6 << 10, TILE_BYTES = 20 << 10 };
 
 static int element_bytes(const hf_gpu_tile *tile, int side) {
@@ -45,11 +47,11 @@ static void pad_to_odd(const hf_gpu_tile *tile, hf_gpu_shape *shape, int *footpr
     for (int a = 0; a < tile->rank; a++) {
         const hf_gpu_radices *radices = &tile->axis[a];
         const int first = radices->radix[0], stride = unit * (radices->length / first);
-        shape->padding[a][0] = radices->count > 1 && stride % 2 == 0;
-        unit = (stride + shape->padding[a][0]) * (a == 0 && tile->is_real ? first / 2 + 1 : first);
-        shape->padding[a][1] =
+        shape->padding[a][1] = radices->count > 1 && stride % 2 == 0;
+        unit = (stride + shape->padding[a][1]) * (a == 0 && tile->is_real ? first / 2 + 1 : first);
+        shape->padding[a][0] =
             unit % 2 == 0 && (radices->count == 1 || has_columns(tile) || tile->channels);
-        unit += shape->padding[a][1];
+        unit += shape->padding[a][0];
     }
     *footprint = unit;
 }
@@ -98,59 +100,6 @@ static int choose_lines(const hf_gpu_tile *tile, int footprint) {
     return lines;
 }
 
-/* ---- Bank conflicts ---- */
-
-static int position_in(const hf_gpu_program *program, hf_gpu_walk walk, int item, int *index) {
-    int position = 0;
-    for (int d = walk.first; d < walk.first + walk.count; d++) {
-        const hf_gpu_digit *digit = &program->digit[d];
-        position += item % digit->count * digit->stride;
-        *index += digit->axis == 0 ? item % digit->count * digit->weight : 0;
-        item /= digit->count;
-    }
-    return position;
-}
-
-static int item_position(const hf_gpu_program *program, const hf_gpu_step *step, int item) {
-    int index = 0, unused = 0;
-    const int position = position_in(program, step->walk, item, &index);
-    if (!(step->actions & HF_STEP_PLACED))
-        return position;
-    if (step->actions & HF_STEP_REAL) {
-        const hf_gpu_walk walk = program->sample_places;
-        const int rest = program->length / program->first_radix;
-        return position + index % rest +
-               index / rest / 2 * program->digit[walk.first + walk.count - 1].stride;
-    }
-    const bool mirrored = 2 * (index % program->first_radix) > program->first_radix;
-    return position + position_in(program, program->bin_places,
-                                  mirrored ? program->length - index : index, &unused);
-}
-
-/* Cycles of shared memory per element, summed over the steps, judged by their first items. */
-static double bank_cycles(const hf_gpu_program *program) {
-    const int banks = BANK_ROW_BYTES / hf_gpu_complex_bytes(program->is_double);
-    double total = 0;
-    for (const hf_gpu_step *step = program->step; step < program->step + program->step_count;
-         step++) {
-        const int items = (int)hf_min(step->items, 256);
-        int cycles = 0;
-        for (int first = 0; first < items; first += banks) {
-            int users[16] = {}, last[16] = {}, worst = 0;
-            for (int item = first; item < hf_min(first + banks, items); item++) {
-                const int position = item_position(program, step, item), bank = position % banks;
-                users[bank] += !users[bank] || last[bank] != position;
-                last[bank] = position;
-                worst = (int)hf_max(worst, users[bank]);
-            }
-            cycles += worst;
-        }
-        const int accesses = !(step->actions & HF_STEP_LOAD) + !(step->actions & HF_STEP_STORE);
-        total += (double)(accesses * cycles) / (double)hf_ceil_div(items, banks);
-    }
-    return total;
-}
-
 static int blocks_by_shared(const hf_gpu_tile *tile, const hf_gpu_program *program) {
     const int bytes = hf_gpu_shared_bytes(program);
     return bytes > tile->budget.shared_per_block
@@ -158,22 +107,30 @@ static int blocks_by_shared(const hf_gpu_tile *tile, const hf_gpu_program *progr
                : (int)hf_max(1, tile->budget.shared_per_multiprocessor / (bytes + RESERVED_SHARED));
 }
 
-/* Improves one padding at a time. Growth counts against it, since it can cost a resident block. */
+/* Growth counts against a padding, since it can cost a resident block. */
+static double padding_cost(const hf_gpu_tile *tile, const hf_gpu_shape *shape,
+                           hf_gpu_program *program) {
+    if (hf_gpu_write_steps(tile, shape, program) < 0 || !blocks_by_shared(tile, program))
+        return INFINITY;
+    return hf_gpu_order_walks(tile, program) + 6 * log(program->elements) +
+           4.0 / blocks_by_shared(tile, program);
+}
+
+/* Improves one padding at a time. */
 static void pad_by_search(const hf_gpu_tile *tile, hf_gpu_shape *shape, hf_gpu_program *program) {
     double best = INFINITY;
-    for (int turn = 0; turn < 4 * tile->rank; turn++) {
-        int *padding = &shape->padding[turn / 2 % tile->rank][turn % 2], chosen = *padding;
-        for (*padding = 0; *padding < 16; ++*padding) {
-            hf_gpu_write_steps(tile, shape, program);
-            const int blocks = blocks_by_shared(tile, program);
-            const double cost = bank_cycles(program) + 4 * log(program->elements) + 4.0 / blocks;
-            if (blocks && cost < best) {
-                best = cost;
-                chosen = *padding;
+    for (int a = 0; a < 2 * tile->rank; a++)
+        for (int level = tile->axis[a % tile->rank].count - 1; level >= 0; level--) {
+            int *padding = &shape->padding[a % tile->rank][level], chosen = *padding;
+            for (*padding = 0; *padding < 16; ++*padding) {
+                const double cost = padding_cost(tile, shape, program);
+                if (cost < best) {
+                    best = cost;
+                    chosen = *padding;
+                }
             }
+            *padding = chosen;
         }
-        *padding = chosen;
-    }
 }
 
 /* ---- Threads ---- */
@@ -181,7 +138,10 @@ static void pad_by_search(const hf_gpu_tile *tile, hf_gpu_shape *shape, hf_gpu_p
 /* The complex values that a thread holds at once. */
 static int values_held(const hf_gpu_step *step, bool is_double) {
     if (step->width)
-        return step->depth * (2 * step->width + 3) + step->width / 2;
+        return 3 * step->width + 3;
+    /* Half the outputs of a real pass are dropped, but not all that leads to them. */
+    if (step->actions & HF_STEP_REAL && step->radix > 16 && step->radix % 2 == 0)
+        return step->radix * 3 / 4;
     /* A prime's outputs come in pairs, of which one waits while all the inputs are still needed. */
     return step->radix > hf_gpu_register_radix(is_double) ? step->radix * 3 / 2 : step->radix;
 }
@@ -190,7 +150,8 @@ static int registers_needed(const hf_gpu_tile *tile, const hf_gpu_program *progr
     int values = 8;
     for (int i = 0; i < program->step_count; i++)
         values = (int)hf_max(values, values_held(&program->step[i], tile->is_double));
-    return (int)hf_round_up(values * hf_gpu_complex_bytes(tile->is_double) / 4 + 32, 8);
+    const int spare = values > 16 ? 32 : 24;
+    return (int)hf_round_up(values * hf_gpu_complex_bytes(tile->is_double) / 4 + spare, 8);
 }
 
 /* One block's time if nothing else ran, in instructions. */
@@ -199,9 +160,9 @@ static double block_time(const hf_gpu_program *program, int threads) {
     for (const hf_gpu_step *step = program->step; step < program->step + program->step_count;
          step++) {
         if (step->width) {
-            const int shares = hf_gpu_prime_pitch(step) / step->width;
-            time += (double)hf_ceil_div(step->items, threads / shares * step->depth) * step->radix *
-                    step->depth * (2.5 * step->width + 3);
+            const int shares = (int)hf_ceil_div(step->radix / 2, step->width);
+            time += (double)hf_ceil_div(step->items, threads / shares) * step->radix *
+                    (2 * step->width + 5);
             continue;
         }
         const int butterflies = !!(step->actions & HF_STEP_DIF) + !!(step->actions & HF_STEP_DIT);
@@ -258,15 +219,22 @@ static void fill_warps(const hf_gpu_tile *tile, hf_gpu_shape *shape, hf_gpu_prog
 int hf_gpu_compose(const hf_gpu_tile *tile, bool special, hf_gpu_program *program) {
     hf_gpu_shape shape = {.apart = {goes_apart(tile, HF_SIDE_LOAD, special),
                                     goes_apart(tile, HF_SIDE_STORE, special)},
+                          .prime_width = HF_PRIME_WIDTH,
                           .store_run = special ? 8 : 16};
     int footprint = 0;
     pad_to_odd(tile, &shape, &footprint);
     shape.lines = choose_lines(tile, footprint);
+    /* A small call ends sooner if its prime pass is shared out among some hundreds of threads. */
+    if (special && tile->size == HF_GPU_SMALL)
+        shape.prime_width = (int)hf_max(2, hf_min(HF_PRIME_WIDTH, shape.lines * footprint / 512));
     if (special && tile->size == HF_GPU_LARGE && !has_columns(tile) && !tile->hop)
         fill_warps(tile, &shape, program);
     if (special)
         pad_by_search(tile, &shape, program);
     const int table_size = hf_gpu_write_steps(tile, &shape, program);
+    assert(table_size >= 0);
+    if (special)
+        hf_gpu_order_walks(tile, program);
     choose_threads(tile, special, program);
     /* Other tiles have enough reads in flight, and lose by it. */
     const bool waits = tile->is_real || program->resident_blocks == 1;

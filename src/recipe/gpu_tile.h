@@ -58,10 +58,8 @@ static inline int hf_gpu_shared_bytes(const hf_gpu_program *program) {
            __builtin_popcount(program->fields) * program->lines * 8;
 }
 
-static inline int hf_gpu_prime_pitch(const hf_gpu_step *step) {
-    const int pairs = step->radix / 2 + 1;
-    return (pairs + step->width - 1) / step->width * step->width;
-}
+/* The last thread of a prime pass reads a whole width, however few outputs it has. */
+static inline int hf_gpu_prime_roots(int prime) { return prime + 2 * HF_PRIME_WIDTH; }
 
 static inline int hf_gpu_twiddle_rows(int radix) {
     return HF_TWIDDLE_BASE - 1 + (radix - 1) / HF_TWIDDLE_BASE;

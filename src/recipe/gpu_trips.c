@@ -5,8 +5,6 @@
 #include "base/integer.h"
 #include "base/memory.h"
 
-enum { LOAD = HF_SIDE_LOAD, STORE = HF_SIDE_STORE, FILTER = HF_SIDE_FILTER };
-
 typedef struct splitter {
     const hf_gpu_ends *ends;
     const hf_gpu_levels *levels;

@@ -55,8 +55,9 @@ static bool step_stays_in_the_tile(const hf_gpu_program *program, const hf_gpu_s
 
 static bool can_launch(const hf_gpu_tile *tile, bool special) {
     hf_gpu_program program;
-    hf_gpu_compose(tile, special, &program);
-    bool sound = hf_gpu_shared_bytes(&program) <= tile->budget.shared_per_block &&
+    const int table_size = hf_gpu_compose(tile, special, &program);
+    bool sound = table_size >= 0 &&
+                 hf_gpu_shared_bytes(&program) <= tile->budget.shared_per_block &&
                  program.threads >= 32 && program.threads <= (special ? 1024 : 512) &&
                  program.step_count <= HF_PROGRAM_STEPS;
     for (int i = 0; i < program.step_count; i++)
@@ -111,6 +112,23 @@ static void random_problems_fit_in_both_tiers(void **) {
     assert_in_range(accepted, 24000, 30000);
 }
 
+/* These have the most steps: in a small call a prime from 37 on gets a pass of its own. */
+static void small_blocks_of_primes_fit_a_program(void **) {
+    static const int64_t lengths[] = {2, 3, 16, 36, 37, 61, 74, 122, 37 * 33};
+    enum { COUNT = sizeof lengths / sizeof *lengths };
+    for (int i = 0; i < COUNT * COUNT * COUNT; i++)
+        for (hf_kind kind = HF_C2C; kind <= HF_REAL_FILTER; kind++) {
+            const request r = {
+                kind,
+                false,
+                2 + (i + kind) % 2,
+                {lengths[i % COUNT], lengths[i / COUNT % COUNT], lengths[i / COUNT / COUNT]},
+                2,
+                i % 4 + 1};
+            assert_true(checked_trips(&r, &HOPPER, i % 16 == 0));
+        }
+}
+
 static void memory_is_crossed_no_more_than_needed(void **) {
     const struct {
         request request;
@@ -135,6 +153,7 @@ static void memory_is_crossed_no_more_than_needed(void **) {
 int main() {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_length_fits_its_gpu),
                                        cmocka_unit_test(random_problems_fit_in_both_tiers),
+                                       cmocka_unit_test(small_blocks_of_primes_fit_a_program),
                                        cmocka_unit_test(memory_is_crossed_no_more_than_needed)};
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

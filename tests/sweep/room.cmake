@@ -45,6 +45,8 @@ add_sweep(hipfft 400 "" --device rocm --jobs 4)
 add_sweep(simulated_cuda 900 "${on_simulated_gpus}" --device cuda --max-size 20000)
 add_sweep(simulated_cuda_large 24 "${on_simulated_gpus}" --device cuda
           --min-size 20000 --max-size 400000)
+add_sweep(simulated_cuda_planes 40 "${on_simulated_gpus}" --device cuda --op fft,ifft --rank 2
+          --min-size 33000 --max-size 80000)
 add_sweep(simulated_older_cuda 300 "${on_simulated_gpus}" --device cuda:1 --max-size 60000)
 add_sweep(simulated_cufft 600 "${on_simulated_gpus}" --device cuda --backend cufft --max-size 5000)
 add_sweep(simulated_hipfft 600 "${on_simulated_gpus}" --device rocm --max-size 5000)

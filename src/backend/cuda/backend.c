@@ -51,7 +51,10 @@ static bool accepts(const hf_job *job) {
     return hf_gpu_accepts(job->problem, &budget);
 }
 
-static void key(const hf_job *job, hf_key *words) { hf_gpu_key(job->problem, words); }
+static void key(const hf_job *job, hf_key *words) {
+    hf_problem room;
+    hf_gpu_key(hf_gpu_problem(job->problem, &room), words);
+}
 
 static void destroy(void *opaque) {
     hf_cuda_plan *plan = opaque;
@@ -81,7 +84,8 @@ static hotfft_status build(const hf_job *job, void **result, int64_t *bytes) {
     HF_TRY(hf_context_slot(job->queue, HF_SLOT_ENGINE, load_engine, &loaded));
     const hf_gpu_budget budget = budget_of(job);
     hf_gpu_recipe recipe;
-    HF_TRY(hf_gpu_recipe_make(job->problem, &budget, &recipe));
+    hf_problem room;
+    HF_TRY(hf_gpu_recipe_make(hf_gpu_problem(job->problem, &room), &budget, &recipe));
     int trip_count = 0;
     for (int i = 0; i < recipe.stage_count; i++)
         trip_count += recipe.stages[i].trip_count;

@@ -7,8 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { LOAD = HF_SIDE_LOAD, STORE = HF_SIDE_STORE, FILTER = HF_SIDE_FILTER };
-
 /* Dimensions are numbered axes first, then the batch's. */
 enum { MOST_DIMENSIONS = 2 * HOTFFT_MAX_DIMS };
 
@@ -29,24 +27,23 @@ typedef struct binder {
     char *data[HF_BUFFER_NONE + 1];
 } binder;
 
-static bool is_cosine(const hf_problem *p) { return p->kind == HF_DCT || p->kind == HF_DST; }
-
 static void start_extents(binder *b) {
     const hf_problem *p = b->problem;
     for (int d = 0; d < b->dimensions; d++)
-        b->extent[d] = d < p->rank ? hf_gpu_extent(&p->axis[d].x) : p->batch[d - p->rank].count;
+        b->extent[d] = d < p->rank ? hf_extent(&p->axis[d].x) : p->batch[d - p->rank].count;
 }
 
 static void finish_stage(binder *b, const hf_gpu_stage *stage) {
     for (int a = 0; a < stage->rank; a++) {
         const int i = stage->axis[a];
-        b->extent[i] = stage->applies_spans[STORE] ? hf_gpu_extent(&b->problem->axis[i].y)
+        b->extent[i] = stage->applies_spans[STORE] ? hf_extent(&b->problem->axis[i].y)
                                                    : hf_problem_bins(b->problem, i);
     }
 }
 
 static hotfft_dtype work_dtype(const hf_problem *p) {
-    return is_cosine(p) ? hf_real_dtype(p->is_double) : hf_complex_dtype(p->is_double);
+    return hf_kind_is_cosine(p->kind) ? hf_real_dtype(p->is_double)
+                                      : hf_complex_dtype(p->is_double);
 }
 
 static void measure_buffers(binder *b, const hf_gpu_recipe *recipe, const hf_problem *p) {
@@ -80,7 +77,8 @@ static void measure_buffers(binder *b, const hf_gpu_recipe *recipe, const hf_pro
 
 size_t hf_cuda_scratch_bytes(const hf_cuda_plan *plan, const hf_problem *problem) {
     binder b;
-    measure_buffers(&b, &plan->recipe, problem);
+    hf_problem room;
+    measure_buffers(&b, &plan->recipe, hf_gpu_problem(problem, &room));
     return b.work_bytes + b.split_bytes;
 }
 
@@ -114,7 +112,7 @@ static void pack_like_y(const binder *b, const int64_t *extent, int first, int64
     int64_t rank[MOST_DIMENSIONS];
     for (int d = 0; d < b->dimensions; d++) {
         /* A dimension of one element in y may have any stride there. */
-        const bool single = d < b->problem->rank && hf_gpu_extent(&b->problem->axis[d].y) == 1;
+        const bool single = d < b->problem->rank && hf_extent(&b->problem->axis[d].y) == 1;
         rank[d] = d == first ? -1 : single ? INT64_MAX : hf_abs(stride_of(b, HF_BUFFER_Y, d));
         int to = d;
         for (; to > 0 && rank[order[to - 1]] > rank[d]; to--)
@@ -197,10 +195,10 @@ static void bind_weights(const hf_problem *p, const hf_gpu_stage *stage, const h
     if (backward && stage->long_bluestein)
         arguments->pair_weight *= 2;
     arguments->first_weight = 1;
-    if (is_cosine(p) && p->orthogonalize)
+    if (hf_kind_is_cosine(p->kind) && p->orthogonalize)
         arguments->first_weight = backward ? M_SQRT2 : M_SQRT1_2;
     /* Type 2 is twice the real part, along each axis. */
-    if (is_cosine(p) && !backward)
+    if (hf_kind_is_cosine(p->kind) && !backward)
         arguments->scale = ldexp(p->scale, p->rank);
     const bool loads_chirp = trip->program.side[LOAD].features & HF_IO_LONG_CHIRP;
     arguments->chirp_count = hf_gpu_stage_indices(stage, loads_chirp ? LOAD : STORE);
@@ -228,6 +226,12 @@ static hotfft_status run_trip(const binder *b, const hf_gpu_stage *stage, const 
         hf_line_dimension *dimension = hf_add_line_dimension(call, b->extent[d]);
         for (int side = 0; side < HF_SIDES; side++)
             dimension->weight[HF_FIELD_OFFSET + side] = stride_of(b, trip->recipe->buffer[side], d);
+        if (trip->program.side[STORE].features & HF_IO_OTHER_HALF && d == p->rank - 1) {
+            const int64_t stride = stride_of(b, HF_BUFFER_Y, d);
+            arguments->lines.base[HF_FIELD_OTHER_HALF] = arguments->whole_line =
+                p->axis[d].n * stride;
+            dimension->weight[HF_FIELD_OTHER_HALF] = -2 * stride;
+        }
         if (arguments->frames.lengths)
             dimension->weight[HF_FIELD_LENGTH] = p->batch[d - p->rank].aux_stride;
     }
@@ -237,7 +241,8 @@ static hotfft_status run_trip(const binder *b, const hf_gpu_stage *stage, const 
 hotfft_status hf_cuda_run(const hf_cuda_plan *plan, const hf_job *job, const hf_operands *operands,
                           void *scratch) {
     binder b;
-    measure_buffers(&b, &plan->recipe, job->problem);
+    hf_problem room;
+    measure_buffers(&b, &plan->recipe, hf_gpu_problem(job->problem, &room));
     b.data[HF_BUFFER_X] = (char *)operands->x;
     b.data[HF_BUFFER_Y] = operands->y;
     b.data[HF_BUFFER_WORK] = b.work_is_y ? operands->y : scratch;

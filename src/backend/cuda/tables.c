@@ -8,8 +8,6 @@
 
 #include <string.h>
 
-enum { LOAD = HF_SIDE_LOAD, STORE = HF_SIDE_STORE, FILTER = HF_SIDE_FILTER };
-
 static hf_gpu_turn turn_of(int64_t parts) {
     const unsigned __int128 turn = parts ? ~(unsigned __int128)0 / (uint64_t)parts + 1 : 0;
     return (hf_gpu_turn){(uint64_t)(turn >> 64), (uint64_t)turn};
@@ -55,12 +53,14 @@ static void fill_twiddles(const filler *f, const hf_gpu_step *step) {
 }
 
 static void fill_prime_roots(const filler *f, const hf_gpu_step *step) {
-    const int p = step->radix, pitch = hf_gpu_prime_pitch(step);
+    const int p = step->radix;
     hf_roots(p, p, f->roots);
-    for (int j = 1; j <= p / 2; j++)
-        for (int k = 0, power = 0; k <= p / 2; k++, power += power + j < p ? j : j - p)
-            put(f, step->roots + (j - 1) * pitch + k, f->roots[2 * power],
-                -f->roots[2 * power + 1]);
+    for (int i = 0, power = 1; i < hf_gpu_prime_roots(p);
+         i++, power = power * step->generator % p) {
+        put(f, step->roots + i, f->roots[2 * power], f->roots[2 * power + 1]);
+        if (i < p / 2)
+            put(f, step->powers + i, power, 0);
+    }
 }
 
 static void fill_chirps(const filler *f, const hf_cuda_trip *trip) {

@@ -53,9 +53,9 @@ template <class A> HF_INLINE Logical<A> logical_of(const Block &block, const Sit
     if (A::has(block, HF_IO_FRAME_GATE))
         at.present &= line_field(block, HF_FIELD_FRAME, line) != 0;
     if (A::has(block, HF_IO_TILE_MIRROR) && 2 * at.in_tile > p.length) {
-        /* Lanes 0 and r / 2 hold both bins of a pair. One is stored, or the bits would vary. */
+        /* One of two twins is stored, or the bits would vary. */
         if (A::side == HF_SIDE_STORE)
-            at.present &= !is_paired_lane(block, at.in_tile);
+            at.present &= !site.has_twins;
         at.in_tile = p.length - at.in_tile;
     }
     at.index = at.in_tile;
@@ -98,7 +98,7 @@ template <class A> HF_INLINE int element_bytes(const Block &block) {
 
 /* One instruction, which the compiler would make four once it has widened a stride. */
 template <class Index> HF_INLINE char *offset_by(char *at, Index count, Index stride) {
-#if defined(__CUDACC__) && !defined(HF_PROGRAM)
+#ifdef __CUDACC__
     if constexpr (sizeof(Index) == 4) {
         asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(at) : "r"(count), "r"(stride));
         return at;
@@ -115,19 +115,34 @@ HF_INLINE char *in_global(char *at) {
     return at;
 }
 
+/* With this taken off, an item's elements share one address. The compiler does not always see that,
+ * and then keeps a register pair for each. */
+template <class A> HF_INLINE int constant_part(const Block &block, const Site &site, int axis) {
+    constexpr int REORDERS =
+        HF_IO_TILE_MIRROR | HF_IO_LONG_MIRROR | HF_IO_COSINE_SAMPLES | HF_IO_COSINE_BINS;
+    if (!SPECIAL || A::has(block, HF_IO_TWO_SPANS | (axis ? 0 : REORDERS)))
+        return 0;
+    return site.past_first[axis] * (axis ? 1 : program(block).side[A::side].step);
+}
+
 /* `index` is along axis 0; the site gives the rest. */
 template <class A>
 HF_INLINE char *address_of(const Block &block, const Site &site, IndexOf<A> index, bool &present) {
     const hf_gpu_operand &operand = block.arguments.operand[A::side];
-    char *at = operand.data + line_field(block, HF_FIELD_OFFSET + A::side, site.index[HF_LINE]);
-    HF_UNROLL for (int a = A::along_axis_0 ? 0 : HF_TILE_AXES - 1; a > 0; a--) {
-        if (a < program(block).rank)
-            at = offset_by<IndexOf<A>>(at, through_spans<A>(block, a, site.index[a], present),
-                                       operand.stride[a]);
+    char *at = line_start(block, A::side, site.index[HF_LINE]);
+    long long beyond = 0;
+    HF_UNROLL for (int a = A::along_axis_0 ? 0 : HF_TILE_AXES - 1; a >= 0; a--) {
+        if (a && a >= program(block).rank)
+            continue;
+        const int past = constant_part<A>(block, site, a);
+        const IndexOf<A> first =
+            through_spans<A>(block, a, a ? site.index[a] : index, present) - past;
+        const bool unit = SPECIAL && !a && A::has(block, HF_IO_UNIT_STRIDE);
+        const IndexOf<A> stride = unit ? element_bytes<A>(block) : IndexOf<A>(operand.stride[a]);
+        at = unit ? at + static_cast<long long>(first) * stride : offset_by(at, first, stride);
+        beyond += static_cast<long long>(past) * stride;
     }
-    const bool unit = SPECIAL && A::has(block, HF_IO_UNIT_STRIDE);
-    const IndexOf<A> stride = unit ? element_bytes<A>(block) : IndexOf<A>(operand.stride[0]);
-    return in_global(offset_by(at, through_spans<A>(block, 0, index, present), stride));
+    return in_global(at + beyond);
 }
 
 template <class A> HF_INLINE real read_part(const Block &block, const char *at, int part) {
@@ -158,20 +173,23 @@ HF_INLINE cvec read_element(const Block &block, const Site &site, IndexOf<A> ind
     return read_pair(reinterpret_cast<const Pair *>(at));
 }
 
-template <class A>
-HF_INLINE void write_element(const Block &block, const Site &site, IndexOf<A> index, bool present,
-                             cvec z) {
-    char *at = address_of<A>(block, site, index, present);
-    if (!present)
-        return;
+template <class A> HF_INLINE void write_at(const Block &block, char *at, cvec z) {
     if (!A::has(block, HF_IO_COMPLEX)) {
         write_part<A>(block, at, 0, z.re);
     } else if (A::has(block, HF_IO_HALF | HF_IO_MISALIGNED)) {
         write_part<A>(block, at, 0, z.re);
         write_part<A>(block, at, 1, z.im);
     } else {
-        write_pair(reinterpret_cast<Pair *>(at), z);
+        write_global_pair(at, z);
     }
+}
+
+template <class A>
+HF_INLINE void write_element(const Block &block, const Site &site, IndexOf<A> index, bool present,
+                             cvec z) {
+    char *at = address_of<A>(block, site, index, present);
+    if (present)
+        write_at<A>(block, at, z);
 }
 
 } // namespace

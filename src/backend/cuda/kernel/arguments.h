@@ -56,6 +56,7 @@ typedef struct hf_gpu_arguments {
     long long length;       /* of the whole axis */
     long long first_length; /* of its first trip */
     long long chirp_count;  /* on the side with a long chirp */
+    long long whole_line;   /* with an other half: the distance that line 0 would have to it */
     hf_gpu_turn twiddle_turn, chirp_turn, cosine_turn;
     double scale, pair_weight;
     double first_weight; /* of a DCT's coefficient 0 */

@@ -76,6 +76,19 @@ HF_INLINE cvec read_constant(const Pair *at) {
 
 HF_INLINE void write_pair(Pair *at, cvec z) { *at = Pair{z.re, z.im}; }
 
+/* The compiler often splits a plain store to global memory in two. */
+HF_INLINE void write_global_pair(char *at, cvec z) {
+#if defined(__CUDACC__) && HF_DOUBLE
+    asm volatile("st.global.v2.f64 [%0], {%1, %2};" ::"l"(at), "d"(z.re), "d"(z.im));
+#elif defined(__CUDACC__)
+    long long both;
+    asm("mov.b64 %0, {%1, %2};" : "=l"(both) : "f"(z.re), "f"(z.im));
+    *reinterpret_cast<long long *>(at) = both;
+#else
+    write_pair(reinterpret_cast<Pair *>(at), z);
+#endif
+}
+
 HF_INLINE const Pair *table_at(const Block &block, int offset) {
     return static_cast<const Pair *>(block.arguments.table) + offset;
 }
@@ -84,6 +97,11 @@ HF_INLINE long long &line_field(const Block &block, int field, int line) {
     const int row = __popc(program(block).fields & ((1 << field) - 1));
     long long *fields = reinterpret_cast<long long *>(block.tile + program(block).elements);
     return fields[row * program(block).lines + line];
+}
+
+/* In the tile, a line's offset has the operand's address added. */
+HF_INLINE char *line_start(const Block &block, int side, int line) {
+    return reinterpret_cast<char *>(line_field(block, HF_FIELD_OFFSET + side, line));
 }
 
 } // namespace

@@ -48,14 +48,6 @@ template <class A> HF_INLINE cvec weigh_bin(const Block &block, IndexOf<A> index
     return z;
 }
 
-template <class A>
-HF_INLINE cvec long_twiddle(const Block &block, const Site &site, const Logical<A> &at, cvec z) {
-    const unsigned long long across =
-        SizeOf<A>(line_field(block, HF_FIELD_TWIDDLE, site.index[HF_LINE]));
-    return cvec_mul(z,
-                    root_of_multiple(block.arguments.twiddle_turn, across * unsigned(at.in_tile)));
-}
-
 template <class A> HF_INLINE cvec tile_chirp(const Block &block, const Logical<A> &at) {
     const Pair *chirps = table_at(block, program(block).side[A::side].chirp);
     return read_constant(chirps + (at.present ? at.in_tile : 0));
@@ -87,6 +79,11 @@ template <class A> HF_INLINE cvec fetch(const Block &block, const Site &site, bo
     return read_element<A>(block, site, at.index, at.present);
 }
 
+template <class A> HF_INLINE cvec times_loaded(const Block &block, cvec z, cvec chirp) {
+    return A::has(block, HF_IO_COMPLEX | HF_IO_COSINE_BINS) ? cvec_mul(z, chirp)
+                                                            : cvec_scale(chirp, z.re);
+}
+
 /* From what `fetch` read to what the first pass takes. */
 template <class A> HF_INLINE cvec finish_load(const Block &block, const Site &site, cvec z) {
     const Logical<A> at = logical_of<A>(block, site);
@@ -101,11 +98,9 @@ template <class A> HF_INLINE cvec finish_load(const Block &block, const Site &si
     if (A::has(block, HF_IO_WINDOW))
         z = cvec_scale(z, window_at<A>(block, at.in_tile));
     if (A::has(block, HF_IO_LONG_CHIRP) && at.present)
-        z = cvec_mul(z, root_of_square(block.arguments.chirp_turn, at.index));
-    if (A::has(block, HF_IO_TWIDDLE) && at.present)
-        z = long_twiddle(block, site, at, z);
+        z = times_loaded<A>(block, z, root_of_square(block.arguments.chirp_turn, at.index));
     if (A::has(block, HF_IO_TILE_CHIRP)) {
-        const cvec turned = cvec_mul(z, tile_chirp<A>(block, at));
+        const cvec turned = times_loaded<A>(block, z, tile_chirp<A>(block, at));
         z = at.present ? turned : cvec_make(0, 0);
     }
     return z;
@@ -132,6 +127,18 @@ HF_INLINE void store_cosine_bins(const Block &block, const Site &site, IndexOf<A
                      cvec_make(-z.im, 0));
 }
 
+/* The spectrum of real samples has the conjugate of bin (j, k) at (-j, -k). */
+template <class A>
+HF_INLINE void store_other_half(const Block &block, Site site, const Logical<A> &at, cvec z) {
+    const long long distance = line_field(block, HF_FIELD_OTHER_HALF, site.index[HF_LINE]);
+    bool present = at.present && distance && distance != block.arguments.whole_line;
+    const IndexOf<A> index = at.index ? IndexOf<A>(block.arguments.length) - at.index : 0;
+    site.past_first[0] = -site.past_first[0];
+    char *address = address_of<A>(block, site, index, present) + distance;
+    if (present)
+        write_at<A>(block, address, cvec_conj(z));
+}
+
 template <class A> HF_INLINE void store(const Block &block, const Site &site, cvec z) {
     Logical<A> at = logical_of<A>(block, site);
     /* A branch is worth it only around these; a plain store is just predicated. */
@@ -140,8 +147,6 @@ template <class A> HF_INLINE void store(const Block &block, const Site &site, cv
     /* A chirp follows a convolution, whose inverse half leaves the conjugate. */
     if (A::has(block, HF_IO_TILE_CHIRP))
         z = cvec_mul_conj(tile_chirp<A>(block, at), z);
-    if (A::has(block, HF_IO_TWIDDLE))
-        z = long_twiddle(block, site, at, z);
     if (A::has(block, HF_IO_LONG_CHIRP))
         z = cvec_mul_conj(root_of_square(block.arguments.chirp_turn, at.index), z);
     if (A::has(block, HF_IO_CONJUGATE) != at.mirrored)
@@ -160,6 +165,8 @@ template <class A> HF_INLINE void store(const Block &block, const Site &site, cv
         at.index = cosine_sample<A>(block, at.index);
     }
     write_element<A>(block, site, at.index, at.present, z);
+    if (A::has(block, HF_IO_OTHER_HALF))
+        store_other_half<A>(block, site, at, z);
 }
 
 } // namespace

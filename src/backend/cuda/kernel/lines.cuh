@@ -47,6 +47,8 @@ HF_INLINE void place_lines(const Block &block, unsigned first_line) {
                   first_line + (line < block.live_lines ? line : block.live_lines - 1), field);
         if (used >> HF_FIELD_FRAME & 1)
             settle_frame(block, field);
+        HF_UNROLL for (int s = 0; s < HF_SIDES; s++) field[HF_FIELD_OFFSET + s] +=
+            reinterpret_cast<long long>(block.arguments.operand[s].data);
         HF_UNROLL for (int f = 0; f < HF_FIELDS; f++) {
             if (used >> f & 1)
                 line_field(block, f, line) = field[f];

@@ -58,6 +58,13 @@ template <int Radix> HF_INLINE void twiddle_or_fold(const Butterfly &b, cvec *v)
     }
 }
 
+HF_INLINE constexpr bool is_odd_prime(int n) {
+    for (int p = 2; p < n; p++)
+        if (n % p == 0)
+            return false;
+    return n > 2;
+}
+
 template <int Radix> HF_INLINE void run_butterfly(const Butterfly &b) {
     constexpr int LANES = Radix / 2 + 1;
     const bool is_real = b.actions & HF_STEP_REAL, in_time = b.actions & HF_STEP_DIT;
@@ -76,8 +83,8 @@ template <int Radix> HF_INLINE void run_butterfly(const Butterfly &b) {
             HF_UNROLL for (int j = LANES; j < Radix; j++) v[j] = cvec_conj(v[Radix - j]);
         }
     }
-    if constexpr (Radix > 32) {
-        HF_ODD_BODY(Radix, HF_GET_V, HF_PUT_V)
+    if constexpr (is_odd_prime(Radix)) {
+        HF_ODD_BODY_OF(SPECIAL && is_real && !in_time, Radix, HF_GET_V, HF_PUT_V)
     } else {
         butterfly(Radix, v);
     }

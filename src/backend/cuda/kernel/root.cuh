@@ -45,7 +45,10 @@ HF_INLINE cvec root_of_multiple(const hf_gpu_turn &turn, unsigned long long mult
 
 template <class Index> HF_INLINE cvec root_of_square(const hf_gpu_turn &turn, Index index) {
     const unsigned long long size = unsigned(index < 0 ? -index : index), square = size * size;
-    return root_at(square * turn.high + __umul64hi(square, turn.low));
+    /* Single precision reads the top 32 bits of a phase, so the top halves do for the carry. */
+    const unsigned long long carry =
+        HF_DOUBLE ? __umul64hi(square, turn.low) : (square >> 32) * (turn.low >> 32);
+    return root_at(square * turn.high + carry);
 }
 
 } // namespace

@@ -8,12 +8,12 @@
 namespace {
 
 constexpr int PLAIN = HF_IO_COMPLEX | HF_IO_UNIT_STRIDE | HF_IO_INDEXED | HF_IO_SPAN |
-                      HF_IO_CONJUGATE | HF_IO_SCALE | HF_IO_TILE_MIRROR;
+                      HF_IO_CONJUGATE | HF_IO_SCALE | HF_IO_TILE_MIRROR | HF_IO_TWIDDLE;
 
 /* Element j has the index k = index + j * step, or mirror - k if that is less. It is present if
  * that is from 0 to count - 1. Across the lines, k is the line. */
 struct Strand {
-    char *at;
+    long long at; /* across the lines, from each one's start */
     int stride;
     int index, step, mirror;
     unsigned count;
@@ -31,7 +31,7 @@ template <int Side> HF_INLINE Strand strand_of(const Block &block, const Run &ru
     const hf_gpu_program &p = program(block);
     const hf_gpu_operand &operand = block.arguments.operand[Side];
     const int axis = run.step.axis, line = run.site.index[HF_LINE];
-    Strand s = {operand.data, 0, line, run.step.weight, UNBOUNDED, UNBOUNDED};
+    Strand s = {0, 0, line, run.step.weight, UNBOUNDED, UNBOUNDED};
     bool present = true;
     HF_UNROLL for (int a = 1; a < HF_TILE_AXES; a++) {
         if (a == axis)
@@ -61,7 +61,7 @@ template <int Side> HF_INLINE Strand strand_of(const Block &block, const Run &ru
         s.index = int(line_field(block, HF_FIELD_INDEX + Side, line)) + s.index * p.side[Side].step;
         s.step *= p.side[Side].step;
     } else if (!axis && A::has(block, HF_IO_TILE_MIRROR)) {
-        if (Side == HF_SIDE_STORE && is_paired_lane(block, s.index))
+        if (Side == HF_SIDE_STORE && run.site.has_twins)
             end = end > p.length / 2 ? p.length / 2 + 1 : end;
         else
             s.mirror = p.length - 2 * first;
@@ -79,10 +79,10 @@ template <int Side, bool AcrossLines>
 HF_INLINE bool strand_element(const Block &block, const Strand &s, int j, char *&at) {
     int k = s.index + j * s.step;
     if (AcrossLines) {
-        at = in_global(s.at + line_field(block, HF_FIELD_OFFSET + Side, k));
+        at = in_global(line_start(block, Side, k) + s.at);
     } else {
         k = s.mirror - k < k ? s.mirror - k : k;
-        at = in_global(offset_by(s.at, k, s.stride));
+        at = in_global(offset_by(reinterpret_cast<char *>(s.at), k, s.stride));
     }
     return unsigned(k) < s.count;
 }
@@ -116,8 +116,7 @@ HF_INLINE void move_elements(const Block &block, const Run &run, const Strand &s
                        cvec_make(z[i].re, IsComplex ? z[i].im * turned : 0));
         } else if (strand_element<Side, AcrossLines>(block, s, number[i], at)) {
             if (IsComplex)
-                write_pair(reinterpret_cast<Pair *>(at),
-                           cvec_make(z[i].re * scale, z[i].im * turned));
+                write_global_pair(at, cvec_make(z[i].re * scale, z[i].im * turned));
             else
                 *reinterpret_cast<real *>(at) = z[i].re * scale;
         }

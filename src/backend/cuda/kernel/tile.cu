@@ -4,6 +4,7 @@
  * for that, and parks the item in its own slots of the tile between actions, which needs no
  * barrier. */
 #include "backend/cuda/kernel/lines.cuh"
+#include "backend/cuda/kernel/long_twiddle.cuh"
 #include "backend/cuda/kernel/overlap_add.cuh"
 #include "backend/cuda/kernel/prime_pass.cuh"
 #include "backend/cuda/kernel/transfer.cuh"
@@ -19,11 +20,32 @@ HF_INLINE void copy_slots(Slots from, Slots to, const Run &run) {
     HF_UNROLL for (int j = 0; j < count; j++) write_slot(to, form, j, read_slot(from, form, j));
 }
 
+/* Registers have to be swapped, but the tile can be read from the other end. */
+template <int Radix> HF_INLINE Slots reversed_if(bool reverses, Slots slots, int count) {
+    if (!Radix && reverses)
+        return Slots{slot_at(slots, COMPLEX, count - 1), -slots.stride};
+    HF_UNROLL for (int j = 0; j < Radix / 2; j++) {
+        const cvec low = read_slot(slots, COMPLEX, j),
+                   high = read_slot(slots, COMPLEX, Radix - 1 - j);
+        write_slot(slots, COMPLEX, j, reverses ? high : low);
+        write_slot(slots, COMPLEX, Radix - 1 - j, reverses ? low : high);
+    }
+    return slots;
+}
+
 /* `Radix` is 0 in tier 1. */
 template <int Radix>
 HF_INLINE void run_item(const Block &block, const hf_gpu_step &step, int actions, unsigned item) {
-    const Site site = locate(block, step.walk, item);
-    const Slots tile = tile_slots(block, step, actions, site);
+    Site site = locate(block, step.walk, item);
+    if (actions & HF_STEP_UNFOLD)
+        site.has_twins = site.index[0] == 0 || 2 * site.index[0] == step.weight;
+    else if (actions & HF_STEP_STORE &&
+             program(block).side[HF_SIDE_STORE].features & HF_IO_TILE_MIRROR)
+        site.has_twins = is_paired_lane(block, site.index[0]);
+    const bool by_mirror = actions & HF_STEP_UNFOLD && is_dropped(block, site.index[0]);
+    Site held = site;
+    held.index[0] = by_mirror ? step.weight - site.index[0] : site.index[0];
+    const Slots tile = tile_slots(block, step, actions, held);
     Pair registers[Radix ? Radix : 1] = {};
     const Slots slots = Radix ? Slots{&registers->re, 1} : tile;
 
@@ -33,28 +55,34 @@ HF_INLINE void run_item(const Block &block, const hf_gpu_step &step, int actions
     const Run samples = {step, site, slots, sample_form, radix};
     const Run bins = {step, site, slots, COMPLEX, is_real ? radix / 2 + 1 : radix};
     const Run first = (actions & BUTTERFLIES) == HF_STEP_DIT ? bins : samples;
-    const Run last = (actions & BUTTERFLIES) == HF_STEP_DIF ? bins : samples;
+    Run last = (actions & BUTTERFLIES) == HF_STEP_DIF ? bins : samples;
 
-    if (actions & HF_STEP_LOAD)
+    if (actions & HF_STEP_LOAD) {
         transfer<HF_SIDE_LOAD>(block, first);
-    else if (Radix)
+        twiddle_run<HF_SIDE_LOAD>(block, first);
+    } else if (Radix) {
         copy_slots(tile, slots, first);
+    }
     HF_UNROLL_IF_SPECIAL for (int turn = 0; turn < 2; turn++) {
         const int own = turn ? HF_STEP_DIT : HF_STEP_DIF;
         if (turn && actions & HF_STEP_MULTIPLY)
             transfer<HF_SIDE_FILTER>(block, bins);
         if (!(actions & own))
             continue;
-        const Butterfly b = butterfly_at(block, step, (actions & ~BUTTERFLIES) | own, site, slots);
+        const Butterfly b = butterfly_at(block, step, (actions & ~BUTTERFLIES) | own, held, slots);
         if constexpr (Radix != 0)
             run_butterfly<Radix>(b);
         else
             run_any_butterfly<HF_DOUBLE>(radix, b);
     }
-    if (actions & HF_STEP_STORE)
+    if (actions & HF_STEP_UNFOLD)
+        last.slots = reversed_if<Radix>(by_mirror, slots, radix);
+    if (actions & HF_STEP_STORE) {
+        twiddle_run<HF_SIDE_STORE>(block, last);
         transfer<HF_SIDE_STORE>(block, last);
-    else if (Radix)
+    } else if (Radix) {
         copy_slots(slots, tile, last);
+    }
     if ((actions & (HF_STEP_LOAD | HF_STEP_PLACED | HF_STEP_REAL)) ==
         (HF_STEP_LOAD | HF_STEP_PLACED)) {
         const int distance = twin_distance(block, site.index[0]);
@@ -64,6 +92,27 @@ HF_INLINE void run_item(const Block &block, const hf_gpu_step &step, int actions
 }
 
 #ifdef HF_PROGRAM
+/* Small items go several at a time, which keeps more reads in flight. */
+template <int Number> HF_INLINE void run_rounds(const Block &block) {
+    constexpr hf_gpu_step STEP = PROGRAM.step[Number];
+    constexpr int THREADS = PROGRAM.threads, LOADS_REALS = HF_STEP_LOAD | HF_STEP_REAL;
+    constexpr int SIZE =
+        (STEP.actions & LOADS_REALS) == LOADS_REALS ? (STEP.radix + 1) / 2 : STEP.radix;
+    constexpr int TOGETHER = SIZE > 8 ? 1 : 16 / SIZE;
+    /* A test in each round would keep them apart, but a last round of its own is more code. */
+    constexpr bool PEELS = TOGETHER > 1 || STEP.items % THREADS == 0;
+    constexpr int ROUNDS = (STEP.items + (PEELS ? 0 : THREADS - 1)) / THREADS;
+    const hf_gpu_step &step = PROGRAM.step[Number];
+    HF_UNROLL_BY(TOGETHER) for (int round = 0; round < ROUNDS; round++) {
+        const unsigned item = block.thread + round * THREADS;
+        if (PEELS || item < STEP.items)
+            run_item<STEP.radix>(block, step, STEP.actions, item);
+    }
+    if constexpr (ROUNDS * THREADS < STEP.items)
+        if (block.thread < STEP.items % THREADS)
+            run_item<STEP.radix>(block, step, STEP.actions, block.thread + ROUNDS * THREADS);
+}
+
 template <int Number> HF_INLINE void run_steps_from(const Block &block) {
     constexpr hf_gpu_step STEP = PROGRAM.step[Number];
     const hf_gpu_step &step = PROGRAM.step[Number];
@@ -71,15 +120,9 @@ template <int Number> HF_INLINE void run_steps_from(const Block &block) {
     if constexpr (STEP.actions & HF_STEP_OVERLAP_ADD) {
         overlap_add<STEP.radix>(block, step);
     } else if constexpr (STEP.actions & HF_STEP_PRIME) {
-        run_prime_pass<STEP.width, STEP.depth>(block, step, STEP.actions);
+        run_prime_pass<STEP.width>(block, step, STEP.actions);
     } else {
-        constexpr int THREADS = PROGRAM.threads, ROUNDS = (STEP.items + THREADS - 1) / THREADS;
-        HF_UNROLL_BY((STEP.radix > 8 ? 1 : 16 / STEP.radix))
-        for (int round = 0; round < ROUNDS; round++) {
-            const unsigned item = block.thread + round * THREADS;
-            if (STEP.items % THREADS == 0 || item < STEP.items)
-                run_item<STEP.radix>(block, step, STEP.actions, item);
-        }
+        run_rounds<Number>(block);
     }
     if constexpr (Number == 0 && PROGRAM.prefetches)
         prefetch_tile(block, blockIdx.x + block.arguments.prefetch.distance);
@@ -102,7 +145,7 @@ HF_INLINE void run_steps(const Block &block) {
         else if (step.actions & HF_STEP_OVERLAP_ADD)
             overlap_add<4>(block, step);
         else if (step.actions & HF_STEP_PRIME)
-            run_prime_pass<HF_PRIME_WIDTH, 1>(block, step, step.actions);
+            run_prime_pass<HF_PRIME_WIDTH>(block, step, step.actions);
         first = by_items && first + thread_count() < step.items ? first + thread_count() : 0;
         number += !first;
     }

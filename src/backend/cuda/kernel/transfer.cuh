@@ -13,6 +13,8 @@ template <class A> HF_INLINE Site element_of(const Run &run, int j) {
         site.index[0] += j * run.step.weight;
     else
         advance(site, run.step.axis, j * run.step.weight);
+    HF_UNROLL for (int a = 0; SPECIAL && a < HF_TILE_AXES; a++) site.past_first[a] =
+        site.index[a] - run.site.index[a];
     return site;
 }
 
@@ -76,8 +78,8 @@ template <class A, int Batch> HF_INLINE void transfer_as(const Block &block, Run
  * `Optional`. */
 template <int Side, int Own, int Optional, bool AlongAxis0, int Batch>
 HF_INLINE bool transfer_if(const Block &block, Run run) {
-    constexpr int CHEAP =
-        HF_IO_INDEXED | HF_IO_SPAN | HF_IO_CONJUGATE | HF_IO_SCALE | HF_IO_UNIT_STRIDE;
+    constexpr int CHEAP = HF_IO_INDEXED | HF_IO_SPAN | HF_IO_CONJUGATE | HF_IO_SCALE |
+                          HF_IO_UNIT_STRIDE | HF_IO_TWIDDLE;
     if ((program(block).side[Side].features & ~(CHEAP | Optional)) != Own ||
         (AlongAxis0 && (run.step.axis != 0 || program(block).rank != 1)))
         return false;
@@ -98,7 +100,7 @@ template <int Side> HF_INLINE bool transfer_common(const Block &block, Run run) 
         return false;
     else if (transfer_if<Side, C | HF_IO_TWO_SPANS, HF_IO_TILE_MIRROR, false, 4>(block, run) ||
              transfer_if<Side, HF_IO_TILE_CHIRP, C | HF_IO_REAL_ENDS, true, 8>(block, run) ||
-             transfer_if<Side, C | HF_IO_TWIDDLE, HF_IO_TILE_MIRROR, true, 4>(block, run) ||
+             transfer_if<Side, C | HF_IO_TILE_MIRROR, 0, true, 4>(block, run) ||
              transfer_if<Side, HF_IO_LONG_CHIRP, C | BINS, true, 4>(block, run))
         return true;
     else if constexpr (Side == HF_SIDE_LOAD)

@@ -7,9 +7,11 @@
 namespace {
 
 struct Site {
-    int index[HF_TILE_AXES + 1]; /* along each axis, then the line */
+    int index[HF_TILE_AXES + 1];  /* along each axis, then the line */
+    int past_first[HF_TILE_AXES]; /* in tier 2: how far it is from the item's first element */
     int position;
     int twiddle;
+    bool has_twins; /* a store meets each of the item's bins twice, as k and as n - k */
 };
 
 HF_INLINE void advance(Site &site, int axis, int by) {
@@ -22,6 +24,8 @@ HF_INLINE Site locate(const Block &block, const hf_gpu_walk &walk, unsigned item
         const hf_gpu_digit &digit = program(block).digit[walk.first + d];
         const unsigned rest = d == walk.count - 1 ? 0 : quotient(item, digit);
         const int value = item - rest * digit.count;
+        if (SPECIAL)
+            __builtin_assume(unsigned(value) < unsigned(digit.count));
         site.position += value * digit.stride;
         site.twiddle += value * digit.twiddle_weight;
         if (digit.weight)
@@ -31,12 +35,16 @@ HF_INLINE Site locate(const Block &block, const hf_gpu_walk &walk, unsigned item
     return site;
 }
 
+/* Whether the real axis's first pass drops the lane of bin k, and keeps that of its mirror. */
+HF_INLINE bool is_dropped(const Block &block, unsigned k) {
+    const hf_gpu_digit &lanes = program(block).digit[program(block).bin_places.first];
+    return 2 * int(k - quotient(k, lanes) * lanes.count) > lanes.count;
+}
+
 /* Where bin k of the real axis lies, once it has been folded. */
 HF_INLINE int bin_position(const Block &block, unsigned k) {
     const hf_gpu_program &p = program(block);
-    const hf_gpu_digit &lanes = p.digit[p.bin_places.first];
-    const int lane = k - quotient(k, lanes) * lanes.count;
-    return locate(block, p.bin_places, 2 * lane > lanes.count ? p.length - k : k).position;
+    return locate(block, p.bin_places, is_dropped(block, k) ? p.length - k : k).position;
 }
 
 /* Where sample j of the real axis lies, in real numbers. The first digit, which the walk reports as
