@@ -140,8 +140,8 @@ static int values_held(const hf_gpu_step *step, bool is_double) {
     if (step->width)
         return 3 * step->width + 3;
     /* Half the outputs of a real pass are dropped, but not all that leads to them. */
-    if (step->actions & HF_STEP_REAL && step->radix > 16 && step->radix % 2 == 0)
-        return step->radix * 3 / 4;
+    if (step->actions & HF_STEP_REAL && step->radix > 16)
+        return step->radix % 2 ? step->radix : step->radix * 3 / 4;
     /* A prime's outputs come in pairs, of which one waits while all the inputs are still needed. */
     return step->radix > hf_gpu_register_radix(is_double) ? step->radix * 3 / 2 : step->radix;
 }
@@ -150,7 +150,13 @@ static int registers_needed(const hf_gpu_tile *tile, const hf_gpu_program *progr
     int values = 8;
     for (int i = 0; i < program->step_count; i++)
         values = (int)hf_max(values, values_held(&program->step[i], tile->is_double));
-    const int spare = values > 16 ? 32 : 24;
+    /* Only small butterflies between plain loads and stores get by with few more. */
+    constexpr int PLAIN =
+        HF_IO_COMPLEX | HF_IO_UNIT_STRIDE | HF_IO_SPAN | HF_IO_CONJUGATE | HF_IO_SCALE;
+    const int features = tile->side[HF_SIDE_LOAD].features | tile->side[HF_SIDE_STORE].features |
+                         tile->side[HF_SIDE_FILTER].features;
+    const int spare =
+        values > 16 || features & ~PLAIN || tile->flow == HF_FLOW_ROUND_TRIP ? 32 : 24;
     return (int)hf_round_up(values * hf_gpu_complex_bytes(tile->is_double) / 4 + spare, 8);
 }
 
