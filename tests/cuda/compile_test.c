@@ -5,6 +5,7 @@
 #include "recipe/gpu_tile.h"
 #include "support/test.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,12 +40,20 @@ static bool keep_compiling() {
     return compiles(false, 90);
 }
 
+static void *start_compiling(void *) {
+    hf_workers_wake(keep_compiling, false);
+    return nullptr;
+}
+
 /* First, so that each child's compile is its process's first. */
 static void exit_is_clean_at_any_point_of_a_compile(void **) {
     for (int delay = 1000; delay < 1000000; delay *= 8) {
         fflush(nullptr);
         if (fork() == 0) {
-            hf_workers_wake(keep_compiling, false);
+            alarm(60);
+            pthread_t caller; /* the main thread may never call the library itself */
+            pthread_create(&caller, nullptr, start_compiling, nullptr);
+            pthread_join(caller, nullptr);
             while (!started)
                 usleep(100);
             usleep(delay);

@@ -143,6 +143,9 @@ static void a_stack_of_64_kibibytes_is_enough(void **state) {
 }
 
 static void threads_that_end_leave_no_memory_behind(void **state) {
+    /* A compiler at work in the background would be counted too. */
+    (void)hotfft_specialize(target_device);
+    setenv("HOTFFT_JIT", "0", true);
     typical t = typical_create(TYPICAL_PADDED_IN_PLACE);
     int64_t before = 0;
     for (int i = 0; i < 300; i++) {
@@ -153,6 +156,7 @@ static void threads_that_end_leave_no_memory_behind(void **state) {
         run_threads(1, 0, run_typical_call, &t);
     }
     target_reset_cache(state);
+    print_message("%ld bytes more after 200 threads\n", (long)(heap_bytes() - before));
     assert_true(heap_bytes() - before < 200 * 256);
     typical_destroy(&t);
 }

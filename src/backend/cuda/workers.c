@@ -30,8 +30,6 @@ static void start_child() {
     drop_lock();
 }
 
-[[gnu::constructor]] static void set_up() { pthread_atfork(take_lock, drop_lock, start_child); }
-
 static void stop() {
     take_lock();
     exiting = true;
@@ -42,15 +40,23 @@ static void stop() {
 
 static void stop_with_main_thread(void *) { stop(); }
 
-/* Exit handlers run newest first, and the compiler registers its own as it first works. Ours is so
- * registered again after the first compiles. The main thread's destructors run before any of them,
- * which covers an exit during the very first. */
-static void watch_for_exit() {
-    if (exit_handlers < 8 && atexit(stop) == 0)
-        exit_handlers++;
+/* Its destructors run before any exit handler, but only it can register one. */
+static void watch_main_thread() {
     if (!watches_main_thread && gettid() == getpid())
         watches_main_thread =
             __cxa_thread_atexit_impl(stop_with_main_thread, nullptr, &__dso_handle) == 0;
+}
+
+/* For an exit by another thread. Exit handlers run newest first, and the compiler registers its own
+ * as it first works, so ours is registered again after the first compiles. */
+static void watch_for_exit() {
+    if (exit_handlers < 8 && atexit(stop) == 0)
+        exit_handlers++;
+}
+
+[[gnu::constructor]] static void set_up() {
+    pthread_atfork(take_lock, drop_lock, start_child);
+    watch_main_thread();
 }
 
 static void *work(void *unused) {
@@ -92,6 +98,7 @@ bool hf_workers_wake(bool (*step)(), bool caller_waits) {
     take_lock();
     next_step = step;
     wakes++;
+    watch_main_thread();
     if (!running && !exiting)
         watch_for_exit();
     const int64_t background = hf_max(1, hf_min(cores / 2, MOST_IN_BACKGROUND));
