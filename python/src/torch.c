@@ -7,7 +7,8 @@ static struct {
     PyObject *parameter_type, *dtype_numbers, *dtypes, *forward_ad_state;
     PyObject *data_ptr, *stride, *get_device, *is_conj, *is_neg;
     PyObject *is_grad_enabled, *is_observed[3], *has_function_mode, *without_function_modes;
-    PyObject *empty_on_cpu, *empty_on_current_gpu, *empty_on_gpu, *current_gpu, *current_stream;
+    PyObject *empty_on_cpu, *empty_on_current_gpu, *empty_on_gpu, *count_gpus, *current_gpu,
+        *current_stream;
     PyObject *get_num_threads, *increment_version, *record_computed;
     hotfft_device_kind gpu_kind;
     const hp_exchange *exchange; /* nullptr before PyTorch 2.10 */
@@ -41,6 +42,7 @@ static bool bind(PyObject *adapter) {
                                           {"empty_on_cpu", &hooks.empty_on_cpu},
                                           {"empty_on_current_gpu", &hooks.empty_on_current_gpu},
                                           {"empty_on_gpu", &hooks.empty_on_gpu},
+                                          {"count_gpus", &hooks.count_gpus},
                                           {"current_gpu", &hooks.current_gpu},
                                           {"current_stream", &hooks.current_stream},
                                           {"get_num_threads", &hooks.get_num_threads},
@@ -152,9 +154,12 @@ static PyObject *allocate(hotfft_device device, PyObject *shape, PyObject *strid
                           PyObject *dtype) {
     if (device.kind == HOTFFT_CPU)
         return PyObject_CallFunctionObjArgs(hooks.empty_on_cpu, shape, strides, dtype, nullptr);
+    /* The count is settled once there is a tensor on a GPU, and saves asking which is current. */
+    static int64_t gpu_count;
     int64_t current = 0;
-    if (hooks.current_gpu != Py_None &&
-        !hp_take_integer(PyObject_CallNoArgs(hooks.current_gpu), &current))
+    if (!gpu_count && !hp_take_integer(PyObject_CallNoArgs(hooks.count_gpus), &gpu_count))
+        return nullptr;
+    if (gpu_count > 1 && !hp_take_integer(PyObject_CallNoArgs(hooks.current_gpu), &current))
         return nullptr;
     if (current == device.index)
         return PyObject_CallFunctionObjArgs(hooks.empty_on_current_gpu, shape, strides, dtype,

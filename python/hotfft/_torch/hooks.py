@@ -31,6 +31,7 @@ without_function_modes = torch._C.DisableTorchFunction
 empty_on_cpu = torch._C._dynamo.guards._empty_strided_cpu
 empty_on_current_gpu = torch._C._dynamo.guards._empty_strided_cuda
 current_stream = getattr(torch._C, "_cuda_getCurrentRawStream", None)
+count_gpus = torch.cuda.device_count
 current_gpu = getattr(torch._C, "_cuda_getDevice", None)
 
 
