@@ -104,6 +104,8 @@ int main(int argc, char **argv) {
                                        FRESH(memory_levels_off_at_the_byte_limit),
                                        FRESH(memory_stays_level_with_the_cache_off),
                                        FRESH(bytes_is_within_a_tenth_of_what_is_held)};
+    /* A mapped block would be counted with the 2 MiB that it skips to start on a huge page. */
+    mallopt(M_MMAP_MAX, 0);
     calls = __sanitizer_get_current_allocated_bytes ? 6000 : 20000;
     if (!target_open(argc, argv, &(argument){"calls", "ten for each shape", .number = &calls}))
         return TEST_SKIPPED;
