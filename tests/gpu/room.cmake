@@ -7,10 +7,14 @@ foreach(name streams graphs contexts failures stress)
   add_test(NAME ${program}_cufft COMMAND ${program} --backend cufft)
   # They watch the device's free memory.
   set_tests_properties(${program} ${program}_cufft PROPERTIES SKIP_RETURN_CODE 77 RUN_SERIAL ON)
+  set(fewer)
+  if(name STREQUAL stress AND HOTFFT_SANITIZE) # simulated kernels are ten times as slow there
+    set(fewer --calls 2400)
+  endif()
   foreach(target cuda:native cuda:cufft rocm:hipfft)
     string(REGEX MATCH "(.+):(.+)" _ ${target})
     add_test(NAME ${program}_simulated_${CMAKE_MATCH_2}
-             COMMAND ${program} --device ${CMAKE_MATCH_1} --backend ${CMAKE_MATCH_2})
+             COMMAND ${program} --device ${CMAKE_MATCH_1} --backend ${CMAKE_MATCH_2} ${fewer})
     set_tests_properties(${program}_simulated_${CMAKE_MATCH_2} PROPERTIES TIMEOUT 600
                          ENVIRONMENT "${on_simulated_gpus}")
   endforeach()
