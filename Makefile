@@ -25,7 +25,7 @@ compile = cmake --build $(1) -j $(JOBS) --target $(2)
 
 .NOTPARALLEL:
 .PHONY: library install python demo bench lint format everything clean
-.PHONY: test test-c test-python test-asan test-tsan test-neon
+.PHONY: test test-c test-python test-asan test-tsan test-neon build-asan build-tsan
 
 library:
 	@$(SETUP) build
@@ -65,14 +65,16 @@ test-python: everything
 
 # All instruction sets share their source, so a sanitizer gets one. TSan cannot see MKL's locks.
 # ASan leaves out the longest runs on simulated GPUs, whose kernels its sweep covers.
-test-asan: OPTIONS := -DHOTFFT_SANITIZE=address,undefined -DHOTFFT_ISAS='$(ASAN_ISAS)'
-test-asan: PICK := -E 'cuda_compile|tier_2|(large|faults)_test_simulated_native'
-test-tsan: OPTIONS := -DHOTFFT_SANITIZE=thread -DHOTFFT_ISAS=$(BASELINE)
+build-asan: OPTIONS := -DHOTFFT_SANITIZE=address,undefined -DHOTFFT_ISAS='$(ASAN_ISAS)'
+test-asan: PICK := -E 'cuda_compile|tier_2|(large|faults|cache|threads)_test_simulated_native'
+build-tsan: OPTIONS := -DHOTFFT_SANITIZE=thread -DHOTFFT_ISAS=$(BASELINE)
 test-tsan: PICK := -R 'threads|stress|pool|process|cache_cache|held|sweep_$(BASELINE)' -E 'mkl|hipfft'
-test-asan test-tsan: test-%:
-	@$(SETUP) test
+build-asan build-tsan: build-%:
+	@$(SETUP) c-test
 	$(call configure,build/$*,$(CHECKING) $(OPTIONS))
 	$(call compile,build/$*,all)
+test-asan test-tsan: test-%: build-%
+	@$(SETUP) test
 	$(CTEST) build/$* $(PICK)
 
 test-neon:

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # setup.sh GROUP...: installs what is missing of the Debian packages that the groups need, and of
-# their Python packages, which go into build/venv. Groups: build, demo, test, bench, lint.
+# their Python packages, which go into build/venv. Groups: build, demo, test, bench, lint, and
+# c-test, which is test without Python's.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -9,12 +10,14 @@ media=(libpng-dev libsndfile1-dev alsa-utils)
 peers=(libcjson-dev libfftw3-dev libfftw3-mpi-dev libopenmpi-dev openmpi-bin python3-dev python3-venv)
 arm=(lld-22 libgcc-12-dev-arm64-cross libc6-dev-arm64-cross qemu-user)
 [ "$(uname -m)" = x86_64 ] || arm=()
+checks=("${media[@]}" "${peers[@]}" "${arm[@]}" libcmocka-dev clang-22 git)
 extras=()
 for group in "$@"; do
     case $group in
     build) ;;
     demo) packages+=("${media[@]}") ;;
-    test) packages+=("${media[@]}" "${peers[@]}" "${arm[@]}" libcmocka-dev clang-22 git) extras+=(test) ;;
+    c-test) packages+=("${checks[@]}") ;;
+    test) packages+=("${checks[@]}") extras+=(test) ;;
     bench) packages+=("${peers[@]}") extras+=(bench) ;;
     lint) packages+=(clang-format-22 clang-tidy-22 python3-venv) extras+=(lint) ;;
     *) echo "setup.sh: no group is called $group" >&2 && exit 2 ;;
